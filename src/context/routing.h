@@ -1,0 +1,25 @@
+/* The one place that decides between CPU and GPU, and says why. */
+#ifndef CONTEXT_ROUTING_H
+#define CONTEXT_ROUTING_H
+
+#include "prismgpu/context.h"
+#include "support/cpu.h"
+
+typedef struct route {
+    prism_device device;
+    char reason[512];
+} route;
+
+/* `cpu_seconds` estimates the whole job on the CPU, so that a short one need not start CUDA. Pass
+ * INFINITY when the work is not known yet. Starts the GPU if it chooses it.
+ * Errors, in force mode only: NO_GPU; MEMORY, with the need and what is available. */
+prism_status route_statevector(prism_context *context, uint32_t qubits, double cpu_seconds,
+                               route *decision);
+
+/* PRISM_THREADS, or the cores available. */
+unsigned context_threads(const prism_context *context);
+
+/* The best instruction set of this CPU, capped by PRISM_CPU_ISA. */
+cpu_isa context_isa(const prism_context *context);
+
+#endif

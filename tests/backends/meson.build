@@ -1,0 +1,2 @@
+subdir('statevector')
+subdir('run')
