@@ -1,0 +1,53 @@
+/* A circuit, read from OpenQASM 2 (docs/openqasm.md has the language and its limits).
+ *
+ * Qubits and classical bits are numbered from 0 through their registers, in order of declaration.
+ *
+ * Ownership: the caller destroys the circuit, which keeps no pointer to what it was read from.
+ * Threads: a circuit never changes, so any number of threads may use it at once.
+ * Errors: PARSE for a malformed circuit and UNSUPPORTED for another language or a limit, both as
+ * "name:line:column: cause"; ARGUMENT for a NULL pointer; MEMORY. `*circuit` is then NULL. */
+#ifndef PRISMGPU_CIRCUIT_H
+#define PRISMGPU_CIRCUIT_H
+
+#include "prismgpu/base.h"
+
+typedef struct prism_circuit prism_circuit;
+
+/* Bits first .. first + size - 1. The name lives as long as the circuit. */
+typedef struct prism_register {
+    const char *name;
+    uint32_t first, size;
+} prism_register;
+
+/* Reads `length` bytes of text, which need no terminator. Messages call the text `name`, or
+ * "<input>" if that is NULL. Never touches the file system: only qelib1.inc can be included. */
+PRISM_API prism_status prism_circuit_parse(const char *text, size_t length, const char *name,
+                                           prism_circuit **circuit);
+
+/* Reads a file, and those that it includes, each relative to the file that names it.
+ * Errors: also SYSTEM, if a file cannot be read. */
+PRISM_API prism_status prism_circuit_read_file(const char *path, prism_circuit **circuit);
+
+/* NULL is ignored. */
+PRISM_API void prism_circuit_destroy(prism_circuit *circuit);
+
+/* The rest need a valid circuit, and cannot fail. */
+
+PRISM_API uint32_t prism_circuit_num_qubits(const prism_circuit *circuit);
+PRISM_API uint32_t prism_circuit_num_clbits(const prism_circuit *circuit);
+
+/* The `*count` registers, in order of declaration. The array lives as long as the circuit. */
+PRISM_API const prism_register *prism_circuit_quantum_registers(const prism_circuit *circuit,
+                                                                size_t *count);
+PRISM_API const prism_register *prism_circuit_classical_registers(const prism_circuit *circuit,
+                                                                  size_t *count);
+
+/* Gates, measurements, resets and conditions, with gate definitions and whole registers expanded.
+ * Barriers and delays do not count. */
+PRISM_API size_t prism_circuit_num_instructions(const prism_circuit *circuit);
+
+/* How many of those are gates, and how many are measurements. */
+PRISM_API size_t prism_circuit_num_gates(const prism_circuit *circuit);
+PRISM_API size_t prism_circuit_num_measurements(const prism_circuit *circuit);
+
+#endif
