@@ -1,0 +1,1 @@
+suites += {'name': 'random', 'sources': files('test_random.c')}
