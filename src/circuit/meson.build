@@ -1,1 +1,6 @@
-library_sources += files('circuit.c', 'gate_table.c')
+library_sources += files(
+  'circuit.c', 'gate_table.c', 'name_table.c',
+  'qasm/definitions.c', 'qasm/dialects.c', 'qasm/expansion.c', 'qasm/expression.c',
+  'qasm/lexer.c', 'qasm/operands.c', 'qasm/reader.c', 'qasm/statements.c',
+)
+library_deps += dependency('libxxhash').partial_dependency(compile_args: true)

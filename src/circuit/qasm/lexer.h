@@ -1,0 +1,88 @@
+/* OpenQASM text as tokens, and messages that say where in it something is wrong. */
+#ifndef CIRCUIT_QASM_LEXER_H
+#define CIRCUIT_QASM_LEXER_H
+
+#include "circuit/name_table.h"
+#include "support/error.h"
+
+/* A token of one punctuation character has that character as its kind. */
+enum {
+    TOKEN_END = 256,
+    TOKEN_NAME,
+    TOKEN_INTEGER,
+    TOKEN_REAL,
+    TOKEN_STRING, /* with its quotes */
+    TOKEN_ARROW,
+    TOKEN_EQUALS,
+    TOKEN_INVALID /* nothing expects this, so lexer_explain() reports it */
+};
+
+/* Both count from 1. */
+typedef struct position {
+    uint32_t line, column;
+} position;
+
+typedef struct token {
+    int kind;
+    position at;
+    span text;
+} token;
+
+typedef struct lexer {
+    const char *name; /* for messages */
+    const char *next, *end, *line_start;
+    uint32_t line;
+    token current;
+    position previous_end; /* just past the token before `current` */
+} lexer;
+
+/* Refuses text that is not UTF-8 or ASCII by its look, and reads the first token. */
+prism_status lexer_start(lexer *in, span text, const char *name);
+
+/* Returns the current token, and moves to the next. */
+token lexer_take(lexer *in);
+
+/* Puts "name:line:column: " before the current error message. */
+void lexer_locate_error(const lexer *in, position at);
+
+#define FAIL_AT(in, at, status, ...) (error_set(__VA_ARGS__), lexer_locate_error(in, at), (status))
+#define MALFORMED(in, at, ...) FAIL_AT(in, at, PRISM_ERROR_PARSE, __VA_ARGS__)
+#define UNSUPPORTED(in, at, ...) FAIL_AT(in, at, PRISM_ERROR_UNSUPPORTED, __VA_ARGS__)
+
+/* Sets the message for a current token that is not the `wanted` thing. */
+void lexer_explain(const lexer *in, const char *wanted);
+#define UNEXPECTED(in, wanted) (lexer_explain(in, wanted), PRISM_ERROR_PARSE)
+
+/* Sets the message for a `name` that is not in `known`, and suggests a match in another case. */
+void lexer_explain_unknown(const lexer *in, token name, const char *what, const name_table *known);
+#define UNKNOWN(in, name, what, known)                                                             \
+    (lexer_explain_unknown(in, name, what, known), PRISM_ERROR_PARSE)
+
+static inline bool lexer_accept(lexer *in, int kind) {
+    if (in->current.kind != kind) {
+        return false;
+    }
+    (void)lexer_take(in);
+    return true;
+}
+
+static inline prism_status lexer_expect(lexer *in, int kind, const char *wanted) {
+    return lexer_accept(in, kind) ? PRISM_OK : UNEXPECTED(in, wanted);
+}
+
+/* As lexer_expect(), and keeps the token. */
+static inline prism_status lexer_read(lexer *in, int kind, const char *wanted, token *read) {
+    *read = in->current;
+    return lexer_expect(in, kind, wanted);
+}
+
+/* Not <ctype.h>, whose answers depend on the host program's locale. */
+static inline bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_line_end(char c) {
+    return c == '\n' || c == '\r';
+}
+
+#endif

@@ -1,0 +1,16 @@
+/* What the OpenQASM reader refuses, beside the sizes in circuit.h. docs/openqasm.md lists them. */
+#ifndef CIRCUIT_QASM_LIMITS_H
+#define CIRCUIT_QASM_LIMITS_H
+
+enum {
+    QASM_MAX_TEXT_BYTES = 2000000000, /* with everything that is included */
+    QASM_MAX_INCLUDES = 1000,
+    QASM_MAX_INCLUDE_DEPTH = 16,
+    QASM_MAX_EXPRESSION_DEPTH = 256,
+    QASM_MAX_GATE_DEPTH = 1000,
+    QASM_MAX_CONDITION_DIGITS = 100000,
+    QASM_MAX_INSTRUCTIONS = 100000000,
+    QASM_MAX_STEPS = 1000000000 /* see expansion_cost */
+};
+
+#endif
