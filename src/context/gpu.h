@@ -34,7 +34,8 @@ typedef struct gpu_buffer {
 /* An ordered queue of work, used by one thread at a time. */
 typedef struct gpu_stream gpu_stream;
 
-/* Streams are pooled, so taking one is cheap. Release waits for its work; NULL is ignored. */
+/* Streams are pooled, so taking one is cheap. Release waits for its work; NULL is ignored.
+ * A stream holds no reference to the context, so its user must. */
 prism_status gpu_stream_acquire(prism_context *context, gpu_stream **stream);
 void gpu_stream_release(gpu_stream *stream);
 prism_status gpu_stream_wait(gpu_stream *stream);

@@ -2,12 +2,13 @@
 #ifndef CONTEXT_ROUTING_H
 #define CONTEXT_ROUTING_H
 
+#include "context/footprint.h"
 #include "prismgpu/context.h"
 #include "support/cpu.h"
 
 typedef struct route {
     prism_device device;
-    char reason[512];
+    char reason[PRISM_REASON_BYTES];
 } route;
 
 /* `cpu_seconds` estimates the whole job on the CPU, so that a short one need not start CUDA. Pass

@@ -1,0 +1,20 @@
+# The kernel module is these files, compiled as one unit.
+kernel_sources = [
+  'fill_words.cu',
+]
+
+# Every header that they include, as "kernels/NAME".
+kernel_headers = [
+  'device.cuh',
+  'fill_words.h',
+  'portable.h',
+]
+
+embed_kernels = [import('python').find_installation(), files('embed.py')]
+kernel_module = custom_target(
+  'kernel_module',
+  input: kernel_sources + kernel_headers,
+  output: ['embedded_files.c', 'module.cu.h'],
+  command: [embed_kernels, '@OUTPUT0@', '@OUTPUT1@', '@INPUT@'],
+)
+library_sources += kernel_module[0]

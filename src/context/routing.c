@@ -1,0 +1,107 @@
+#include "context/routing.h"
+
+#include "context/context.h"
+#include "support/memory.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Starting CUDA and its primary context takes 0.33 s on an H100; then the kernels load. */
+static const double GPU_START_SECONDS = 0.4;
+
+/* One size of a job, which must reach the threshold in a setting. */
+typedef struct measure {
+    setting_id threshold;
+    uint64_t size;
+    const char *unit;
+} measure;
+
+/* All that routing needs to know of any backend's work. */
+typedef struct job {
+    const char *title;
+    const measure *measures; /* the GPU is wanted if all reach their thresholds */
+    size_t measure_count;
+    double bytes, cpu_seconds;
+} job;
+
+__attribute__((format(printf, 3, 4))) static prism_status
+decide(route *decision, prism_device device, const char *format, ...) {
+    decision->device = device;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(decision->reason, sizeof decision->reason, format, arguments);
+    va_end(arguments);
+    return PRISM_OK;
+}
+
+static prism_status decide_by_measure(const prism_context *context, const measure *size,
+                                      prism_device device, route *decision) {
+    return decide(decision, device, "%" PRIu64 " %s is %s %s (%" PRIu64 ")", size->size, size->unit,
+                  device == PRISM_DEVICE_GPU ? "at or above" : "below",
+                  setting_name(size->threshold), context->settings[size->threshold].number);
+}
+
+/* A short job stays on the CPU until such jobs have together cost as much as starting CUDA. So one
+ * job never pays for a start that it does not need, and a loop loses at most one start's time. */
+static bool defer_start(prism_context *context, const job *work) {
+    if (atomic_load(&context->state) != GPU_UNTRIED || !(work->cpu_seconds < GPU_START_SECONDS) ||
+        work->bytes > (double)memory_available()) {
+        return false;
+    }
+    const uint64_t cost = work->cpu_seconds > 0 ? (uint64_t)(work->cpu_seconds * 1e9) : 0;
+    const uint64_t total = atomic_fetch_add(&context->deferred_nanoseconds, cost) + cost;
+    return (double)total < GPU_START_SECONDS * 1e9;
+}
+
+static prism_status find_room_on_gpu(prism_context *context, const job *work) {
+    uint64_t available = 0;
+    if (prism_context_start_gpu(context) != PRISM_OK ||
+        gpu_available_memory(context, &available) != PRISM_OK) {
+        return FAIL(PRISM_ERROR_NO_GPU, "no GPU is usable: %s", prism_last_error());
+    }
+    if (work->bytes > (double)available) {
+        return FAIL(
+            PRISM_ERROR_MEMORY, "%s needs %s of GPU memory, and %s is available%s", work->title,
+            bytes_as_text(work->bytes).text, bytes_as_text((double)available).text,
+            context->settings[SETTING_MAX_MEMORY].is_default ? "" : " within PRISM_GPU_MAX_MEMORY");
+    }
+    return PRISM_OK;
+}
+
+static prism_status route_job(prism_context *context, const job *work, route *decision) {
+    const uint64_t mode = context->settings[SETTING_MODE].number;
+    if (mode == MODE_OFF) {
+        return decide(decision, PRISM_DEVICE_CPU, "%s is off", setting_name(SETTING_MODE));
+    }
+    if (mode == MODE_FORCE) {
+        TRY(find_room_on_gpu(context, work));
+        return decide(decision, PRISM_DEVICE_GPU, "%s is force", setting_name(SETTING_MODE));
+    }
+    bool all_default = true;
+    for (size_t i = 0; i < work->measure_count; i++) {
+        const setting_value *threshold = &context->settings[work->measures[i].threshold];
+        if (work->measures[i].size < threshold->number) {
+            return decide_by_measure(context, &work->measures[i], PRISM_DEVICE_CPU, decision);
+        }
+        all_default = all_default && threshold->is_default;
+    }
+    if (all_default && defer_start(context, work)) {
+        return decide(decision, PRISM_DEVICE_CPU,
+                      "the CPU should finish in about %.2g s, and starting CUDA takes %.2g s",
+                      work->cpu_seconds, GPU_START_SECONDS);
+    }
+    if (find_room_on_gpu(context, work) != PRISM_OK) {
+        return decide(decision, PRISM_DEVICE_CPU, "%s", prism_last_error());
+    }
+    return decide_by_measure(context, &work->measures[0], PRISM_DEVICE_GPU, decision);
+}
+
+prism_status route_statevector(prism_context *context, uint32_t qubits, double cpu_seconds,
+                               route *decision) {
+    char title[48];
+    (void)snprintf(title, sizeof title, "a statevector of %" PRIu32 " qubits", qubits);
+    const measure width = {SETTING_MIN_QUBITS, qubits, qubits == 1 ? "qubit" : "qubits"};
+    const job work = {title, &width, 1, footprint_statevector(qubits), cpu_seconds};
+    return route_job(context, &work, decision);
+}

@@ -1,0 +1,13 @@
+/* The text of the kernel files, which embed.py builds into the library. */
+#ifndef KERNELS_EMBEDDED_H
+#define KERNELS_EMBEDDED_H
+
+typedef struct kernel_files {
+    const char *module; /* the unit to compile, which includes the others by name */
+    int count;
+    const char *const *names, *const *texts;
+} kernel_files;
+
+extern const kernel_files EMBEDDED_KERNELS;
+
+#endif
