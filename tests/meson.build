@@ -3,6 +3,8 @@ if not check_dep.found()
   subdir_done()
 endif
 
+test_include = include_directories('.')
+subdir('standin')
 subdir('harness')
 
 # Each folder adds {'name', 'sources'} entries, optionally with 'dependencies' and 'devices'.
@@ -21,9 +23,9 @@ foreach suite : suites
     dependencies: [harness_dep, suite.get('dependencies', [])],
   )
   if not suite.has_key('devices')
-    test(suite['name'], program, timeout: 600)
+    test(suite['name'], program, depends: standin_library, timeout: 600)
   endif
   foreach device : suite.get('devices', [])
-    test(suite['name'] + ' on ' + device, program, args: device, timeout: 600)
+    test(suite['name'] + ' on ' + device, program, args: device, depends: standin_library, timeout: 600)
   endforeach
 endforeach

@@ -1,0 +1,3 @@
+suites += [
+  {'name': 'streams', 'sources': files('test_streams.c'), 'devices': ['standin', 'gpu']},
+]

@@ -5,13 +5,18 @@
  *   standin, standin-fma                        the kernels, on the stand-in driver
  *   gpu, gpu-fma                                a real GPU
  * If the machine lacks the device, the program exits with 77, meson's skip; a missing GPU is a
- * failure instead when PRISM_REQUIRE_GPU is set. */
+ * failure instead when PRISM_REQUIRE_GPU is set.
+ *
+ * The device is chosen through the environment, so default contexts and child programs use it too.
+ */
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H
 
 #include "prismgpu.h"
+#include "standin/standin.h"
 
 #include <check.h>
+#include <string.h>
 
 /* Each test program defines this. */
 Suite *test_suite(void);
@@ -22,6 +27,12 @@ prism_context *test_context(const prism_setting *extra, size_t count);
 /* For scaling sizes: the stand-in is slow, and a real GPU is fast. */
 bool test_on_standin(void);
 bool test_on_real_gpu(void);
+
+/* The stand-in's machine, faults and counters. Each test starts with a fresh one. */
+standin_state *test_standin(void);
+
+/* Ends the program as skipped. For test_suite() to call, when something that it needs is absent. */
+_Noreturn void test_skip(const char *reason);
 
 #define ASSERT_OK(call) ck_assert_msg((call) == PRISM_OK, "%s: %s", #call, prism_last_error())
 

@@ -1,0 +1,32 @@
+/* The names of kernels/device.cuh, for compiling the kernels as C. That file says what they mean.
+ */
+#ifndef TESTS_STANDIN_DEVICE_H
+#define TESTS_STANDIN_DEVICE_H
+
+#define KERNELS_DEVICE_CUH /* so that a kernel's own #include of it adds nothing */
+
+#include "kernels/portable.h"
+
+#define KERNEL(name, argument_type, threads, blocks_per_multiprocessor)                            \
+    enum { MAX_THREADS_OF_##name = (threads) };                                                    \
+    static void name(const argument_type arguments)
+#define UNROLL
+#define NO_UNROLL
+
+uint32_t thread_index(void);
+uint32_t block_index(void);
+uint32_t block_count(void);
+char *shared_memory(void);
+
+void block_barrier(void);
+void warp_barrier(void);
+uint32_t warp_ballot(bool vote);
+double warp_shuffle_xor(double value, uint32_t lane_mask);
+void warp_mma_16x8x16(double d[4], const double a[8], const double b[4], const double c[4]);
+
+void async_copy16(void *shared, const void *global, bool present);
+void async_copy_wait(void);
+void load_constant_pair(const void *global, double *first, double *second);
+void store_streaming_pair(void *global, double first, double second);
+
+#endif

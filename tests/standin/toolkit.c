@@ -1,0 +1,106 @@
+/* NVRTC and cuRAND. The kernels are built into the stand-in, so compiling only keeps notes. */
+#include "standin/internal.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define DECLARE(name, symbol, result, parameters) EXPORTED result symbol parameters;
+NVRTC_FUNCTIONS(DECLARE)
+CURAND_FUNCTIONS(DECLARE)
+
+enum { NVRTC_INVALID_OPTION = 5, NVRTC_COMPILATION_FAILED = 6 };
+
+static const int ARCHITECTURES[] = {75, 80, 86, 89, 90};
+static const char LOG[] = "kernels/fill_words.cu(1): error: asked to fail";
+
+static _Thread_local bool made_cubin;
+
+cuda_result nvrtcVersion(int *major, int *minor) {
+    *major = standin.nvrtc_major;
+    *minor = standin.nvrtc_minor;
+    return 0;
+}
+
+const char *nvrtcGetErrorString(cuda_result result) {
+    return result == NVRTC_INVALID_OPTION ? "NVRTC_ERROR_INVALID_OPTION"
+                                          : "NVRTC_ERROR_COMPILATION";
+}
+
+cuda_result nvrtcGetNumSupportedArchs(int *count) {
+    *count = sizeof ARCHITECTURES / sizeof ARCHITECTURES[0];
+    return 0;
+}
+
+cuda_result nvrtcGetSupportedArchs(int *architectures) {
+    memcpy(architectures, ARCHITECTURES, sizeof ARCHITECTURES);
+    return 0;
+}
+
+cuda_result nvrtcCreateProgram(nvrtc_program *program, const char *source, const char *name,
+                               int header_count, const char *const *headers,
+                               const char *const *header_names) {
+    insist(source && name && header_count > 0 && headers && header_names, "a program is empty");
+    *program = NULL;
+    return 0;
+}
+
+cuda_result nvrtcDestroyProgram(nvrtc_program *program) {
+    *program = NULL;
+    return 0;
+}
+
+cuda_result nvrtcCompileProgram(nvrtc_program program, int count, const char *const *options) {
+    (void)program;
+    standin.compilations++;
+    char *line = standin.compiler_options;
+    size_t length = 0;
+    for (int i = 0; i < count; i++) {
+        length += (size_t)snprintf(line + length, sizeof standin.compiler_options - length, "%s ",
+                                   options[i]);
+        insist(length < sizeof standin.compiler_options, "too many compiler options");
+    }
+    made_cubin = strstr(line, "-arch=sm_") != NULL;
+    if (standin.nvrtc_major == 12 && standin.nvrtc_minor < 9 && strstr(line, "--no-cache")) {
+        return NVRTC_INVALID_OPTION;
+    }
+    return countdown_ends(&standin.fail_compilation) ? NVRTC_COMPILATION_FAILED : 0;
+}
+
+cuda_result nvrtcGetProgramLogSize(nvrtc_program program, size_t *bytes) {
+    (void)program;
+    *bytes = sizeof LOG;
+    return 0;
+}
+
+cuda_result nvrtcGetProgramLog(nvrtc_program program, char *log) {
+    (void)program;
+    memcpy(log, LOG, sizeof LOG);
+    return 0;
+}
+
+cuda_result nvrtcGetPTXSize(nvrtc_program program, size_t *bytes) {
+    (void)program;
+    *bytes = sizeof STANDIN_IMAGE;
+    return 0;
+}
+
+cuda_result nvrtcGetPTX(nvrtc_program program, char *image) {
+    (void)program;
+    memcpy(image, STANDIN_IMAGE, sizeof STANDIN_IMAGE);
+    return 0;
+}
+
+/* As in NVRTC, a virtual architecture gives an empty CUBIN and no error. */
+cuda_result nvrtcGetCUBINSize(nvrtc_program program, size_t *bytes) {
+    *bytes = 0;
+    return made_cubin ? nvrtcGetPTXSize(program, bytes) : 0;
+}
+
+cuda_result nvrtcGetCUBIN(nvrtc_program program, char *image) {
+    return made_cubin ? nvrtcGetPTX(program, image) : 0;
+}
+
+cuda_result curandGetVersion(int *version) {
+    *version = 10400;
+    return 0;
+}
