@@ -15,22 +15,25 @@ struct engine {
 #define CHECK(call) check((call), #call)
 
 static void check(custatevecStatus_t status, const char *call) {
-    if (status != CUSTATEVEC_STATUS_SUCCESS)
+    if (status != CUSTATEVEC_STATUS_SUCCESS) {
         errx(EXIT_FAILURE, "%s: %s", custatevecGetErrorString(status), call);
+    }
 }
 
 static void *allocate(size_t count, size_t size) {
     void *memory = calloc(count, size);
-    if (!memory)
+    if (!memory) {
         err(EXIT_FAILURE, "allocating");
+    }
     return memory;
 }
 
 engine *engine_create(uint32_t num_qubits, int fusion) {
     engine *self = allocate(1, sizeof *self);
     self->num_qubits = (int32_t)num_qubits;
-    for (int32_t i = 0; i < self->num_qubits; i++)
+    for (int32_t i = 0; i < self->num_qubits; i++) {
         self->wires[i] = i;
+    }
 
     custatevecExDictionaryDescriptor_t config = NULL;
     CHECK(custatevecExConfigureStateVectorSingleDevice(&config, CUDA_C_64F, self->num_qubits,
@@ -96,8 +99,9 @@ static void enqueue_gate(engine *self, const listed_gate *gate) {
 void engine_run(engine *self, const gate_list *circuit) {
     CHECK(custatevecExStateVectorSetZeroState(self->state));
     CHECK(custatevecExSVUpdaterClear(self->updater));
-    for (size_t i = 0; i < circuit->count; i++)
+    for (size_t i = 0; i < circuit->count; i++) {
         enqueue_gate(self, &circuit->gates[i]);
+    }
     CHECK(custatevecExSVUpdaterApply(self->updater, self->state, NULL, 0));
     CHECK(custatevecExStateVectorSynchronize(self->state));
 }
@@ -106,8 +110,9 @@ void engine_sample(engine *self, uint32_t shots, uint64_t seed) {
     double *uniforms = allocate(shots, sizeof *uniforms);
     custatevecIndex_t *outcomes = allocate(shots, sizeof *outcomes);
     srand48((long)seed);
-    for (uint32_t i = 0; i < shots; i++)
+    for (uint32_t i = 0; i < shots; i++) {
         uniforms[i] = drand48();
+    }
     CHECK(custatevecExSample(self->state, outcomes, self->wires, self->num_qubits, uniforms,
                              (int32_t)shots, CUSTATEVEC_SAMPLER_OUTPUT_ASCENDING_ORDER, NULL));
     CHECK(custatevecExStateVectorSynchronize(self->state));
@@ -125,8 +130,9 @@ double engine_probability_of_one(engine *self, uint32_t qubit) {
 /* By wires, since the updater is free to reorder the index bits in memory. */
 double engine_probability_of_index(engine *self, uint64_t index) {
     int32_t bits[64] = {0};
-    for (int32_t i = 0; i < self->num_qubits; i++)
+    for (int32_t i = 0; i < self->num_qubits; i++) {
         bits[i] = (int32_t)(index >> i & 1);
+    }
     double weights[2] = {0};
     CHECK(custatevecExAbs2SumArray(self->state, weights, self->wires, 1, bits + 1, self->wires + 1,
                                    self->num_qubits - 1));

@@ -22,8 +22,9 @@ struct engine {
 };
 
 static void check(prism_status status) {
-    if (status != PRISM_OK)
+    if (status != PRISM_OK) {
         errx(EXIT_FAILURE, "%s", prism_last_error());
+    }
 }
 
 static prism_gpu_info gpu_info(engine *self) {
@@ -38,18 +39,21 @@ static void *watch_device_memory(void *argument) {
         nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
         more = atomic_load(&self->watching);
         const uint64_t free_now = gpu_info(self).free_memory;
-        if (free_now < self->least_free)
+        if (free_now < self->least_free) {
             self->least_free = free_now;
+        }
     }
     return NULL;
 }
 
 engine *engine_create(uint32_t num_qubits, int fusion) {
-    if (fusion)
+    if (fusion) {
         errx(EXIT_FAILURE, "--fusion is for peers: prismgpu has no such setting");
+    }
     engine *self = calloc(1, sizeof *self);
-    if (!self)
+    if (!self) {
         err(EXIT_FAILURE, "allocating");
+    }
     check(prism_context_create(NULL, 0, &self->context));
     if (prism_context_start_gpu(self->context) == PRISM_OK) {
         report("start_seconds", prism_context_setup_seconds(self->context));
@@ -63,8 +67,9 @@ engine *engine_create(uint32_t num_qubits, int fusion) {
     self->on_gpu = prism_statevector_device(self->state) == PRISM_DEVICE_GPU;
     report("on_gpu", self->on_gpu);
     atomic_init(&self->watching, true);
-    if (self->on_gpu && pthread_create(&self->watcher, NULL, watch_device_memory, self) != 0)
+    if (self->on_gpu && pthread_create(&self->watcher, NULL, watch_device_memory, self) != 0) {
         errx(EXIT_FAILURE, "cannot start a thread");
+    }
     return self;
 }
 
@@ -75,8 +80,9 @@ void engine_destroy(engine *self) {
 }
 
 void engine_end_warm_up(engine *self) {
-    if (!self->on_gpu)
+    if (!self->on_gpu) {
         return;
+    }
     atomic_store(&self->watching, false);
     pthread_join(self->watcher, NULL);
     report("peak_device_bytes", (double)(self->free_at_start - self->least_free));
@@ -108,16 +114,18 @@ static prism_status apply(prism_statevector *state, const listed_gate *gate) {
 void engine_run(engine *self, const gate_list *circuit) {
     self->before_last_run = prism_statevector_get_stats(self->state);
     check(prism_statevector_clear(self->state));
-    for (size_t i = 0; i < circuit->count; i++)
+    for (size_t i = 0; i < circuit->count; i++) {
         check(apply(self->state, &circuit->gates[i]));
+    }
     check(prism_statevector_synchronize(self->state));
 }
 
 void engine_sample(engine *self, uint32_t shots, uint64_t seed) {
     const uint32_t num_qubits = prism_statevector_num_qubits(self->state);
     uint32_t qubits[64];
-    for (uint32_t i = 0; i < num_qubits; i++)
+    for (uint32_t i = 0; i < num_qubits; i++) {
         qubits[i] = i;
+    }
     prism_count *counts = NULL;
     size_t num_counts = 0;
     check(prism_statevector_sample(self->state, qubits, num_qubits, shots, seed, &counts,

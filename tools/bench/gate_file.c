@@ -37,24 +37,27 @@ static _Noreturn void refuse(const reader *in, const char *cause) {
 static double read_number(reader *in) {
     char *end = NULL;
     const double value = strtod(in->rest, &end);
-    if (end == in->rest || !isfinite(value))
+    if (end == in->rest || !isfinite(value)) {
         refuse(in, "expected a number");
+    }
     in->rest = end;
     return value;
 }
 
 static uint32_t read_integer(reader *in, uint32_t least, uint32_t most) {
     const double value = read_number(in);
-    if (value < least || value > most || value != floor(value))
+    if (value < least || value > most || value != floor(value)) {
         errx(EXIT_FAILURE, "%s:%zu: expected an integer from %u to %u", in->path, in->line, least,
              most);
+    }
     return (uint32_t)value;
 }
 
 static bool accept_word(reader *in, const char *word) {
     const size_t length = strcspn(in->rest, SPACE);
-    if (length != strlen(word) || strncasecmp(in->rest, word, length) != 0)
+    if (length != strlen(word) || strncasecmp(in->rest, word, length) != 0) {
         return false;
+    }
     in->rest += length;
     return true;
 }
@@ -66,20 +69,25 @@ static bool at_end_of_line(reader *in) {
 
 static listed_gate read_gate(reader *in, uint32_t num_qubits) {
     listed_gate gate = {0};
-    while (!accept_word(in, KINDS[gate.kind].name))
-        if (++gate.kind == GATE_KIND_COUNT)
+    while (!accept_word(in, KINDS[gate.kind].name)) {
+        if (++gate.kind == GATE_KIND_COUNT) {
             refuse(in, "unknown kind of gate");
+        }
+    }
     gate.num_qubits = KINDS[gate.kind].qubits;
-    for (uint32_t i = 0; i < gate.num_qubits; i++)
+    for (uint32_t i = 0; i < gate.num_qubits; i++) {
         gate.qubits[i] = read_integer(in, 0, num_qubits - 1);
+    }
     for (uint32_t i = 0; i < KINDS[gate.kind].entries; i++) {
         gate.entries[i].re = read_number(in);
         gate.entries[i].im = read_number(in);
     }
-    if (gate.num_qubits == 2 && gate.qubits[0] == gate.qubits[1])
+    if (gate.num_qubits == 2 && gate.qubits[0] == gate.qubits[1]) {
         refuse(in, "the gate names a qubit twice");
-    if (gate.kind == GATE_CPHASE && (gate.entries[0].re != 1 || gate.entries[0].im != 0))
+    }
+    if (gate.kind == GATE_CPHASE && (gate.entries[0].re != 1 || gate.entries[0].im != 0)) {
         refuse(in, "the first entry of cphase must be 1");
+    }
     return gate;
 }
 
@@ -87,8 +95,9 @@ static void append(gate_list *list, size_t *capacity, listed_gate gate) {
     if (list->count == *capacity) {
         *capacity = 2 * *capacity + 64;
         listed_gate *grown = reallocarray(list->gates, *capacity, sizeof gate);
-        if (!grown)
+        if (!grown) {
             err(EXIT_FAILURE, "reading the gates");
+        }
         list->gates = grown;
     }
     list->gates[list->count++] = gate;
@@ -96,8 +105,9 @@ static void append(gate_list *list, size_t *capacity, listed_gate gate) {
 
 gate_list gate_file_read(const char *path) {
     FILE *file = fopen(path, "r");
-    if (!file)
+    if (!file) {
         err(EXIT_FAILURE, "%s", path);
+    }
     gate_list list = {0};
     reader in = {.path = path};
     char *line = NULL;
@@ -105,21 +115,26 @@ gate_list gate_file_read(const char *path) {
     while (getline(&line, &line_capacity, file) >= 0) {
         in.line++;
         in.rest = line;
-        if (at_end_of_line(&in))
+        if (at_end_of_line(&in)) {
             continue;
-        if (list.num_qubits)
+        }
+        if (list.num_qubits) {
             append(&list, &capacity, read_gate(&in, list.num_qubits));
-        else if (accept_word(&in, "qubits"))
+        } else if (accept_word(&in, "qubits")) {
             list.num_qubits = read_integer(&in, 1, MAX_QUBITS);
-        else
+        } else {
             refuse(&in, "expected \"qubits N\"");
-        if (!at_end_of_line(&in))
+        }
+        if (!at_end_of_line(&in)) {
             refuse(&in, "unexpected text at the end of the line");
+        }
     }
-    if (ferror(file))
+    if (ferror(file)) {
         err(EXIT_FAILURE, "%s", path);
-    if (!list.num_qubits)
+    }
+    if (!list.num_qubits) {
         refuse(&in, "the file is empty");
+    }
     free(line);
     (void)fclose(file);
     return list;

@@ -20,15 +20,17 @@ typedef struct timer_options {
 
 void report(const char *name, double value) {
     /* Flushed, so that the figures so far survive an engine's crash. */
-    if (printf("%s %.15g\n", name, value) < 0 || fflush(stdout) != 0)
+    if (printf("%s %.15g\n", name, value) < 0 || fflush(stdout) != 0) {
         err(EXIT_FAILURE, "writing the results");
+    }
 }
 
 static unsigned parse_count(const char *flag, const char *text, long least, long most) {
     char *end = NULL;
     const long value = strtol(text, &end, 10);
-    if (end == text || *end || value < least || value > most)
+    if (end == text || *end || value < least || value > most) {
         errx(EXIT_FAILURE, "%s takes an integer from %ld to %ld", flag, least, most);
+    }
     return (unsigned)value;
 }
 
@@ -39,17 +41,19 @@ static timer_options parse_options(int argc, char **argv) {
                                           {0}};
     timer_options options = {.repeats = 5};
     for (int flag = 0; (flag = getopt_long(argc, argv, "", FLAGS, NULL)) != -1;) {
-        if (flag == 'r')
+        if (flag == 'r') {
             options.repeats = parse_count("--repeats", optarg, 1, MAX_REPEATS);
-        else if (flag == 's')
+        } else if (flag == 's') {
             options.shots = parse_count("--shots", optarg, 0, INT32_MAX);
-        else if (flag == 'f')
+        } else if (flag == 'f') {
             options.fusion = parse_count("--fusion", optarg, 0, MAX_FUSION);
-        else
+        } else {
             errx(EXIT_FAILURE, "%s", USAGE);
+        }
     }
-    if (optind != argc - 1)
+    if (optind != argc - 1) {
         errx(EXIT_FAILURE, "%s", USAGE);
+    }
     options.path = argv[optind];
     return options;
 }
@@ -74,12 +78,15 @@ static double median(double *values, unsigned count) {
 static double peak_resident_bytes(void) {
     static const char FIELD[] = "VmHWM:";
     FILE *status = fopen("/proc/self/status", "r");
-    if (!status)
+    if (!status) {
         err(EXIT_FAILURE, "/proc/self/status");
+    }
     double kibibytes = 0;
-    for (char line[256]; fgets(line, sizeof line, status);)
-        if (strncmp(line, FIELD, strlen(FIELD)) == 0)
+    for (char line[256]; fgets(line, sizeof line, status);) {
+        if (strncmp(line, FIELD, strlen(FIELD)) == 0) {
             kibibytes = strtod(line + strlen(FIELD), NULL);
+        }
+    }
     (void)fclose(status);
     return 1024 * kibibytes;
 }
@@ -109,8 +116,9 @@ int main(int argc, char **argv) {
     const double first_start = now();
     engine_run(simulator, &circuit);
     report("first_run_seconds", now() - first_start);
-    if (options.shots)
+    if (options.shots) {
         engine_sample(simulator, options.shots, 0);
+    }
     engine_end_warm_up(simulator);
 
     for (unsigned i = 0; i < options.repeats; i++) {
@@ -124,8 +132,9 @@ int main(int argc, char **argv) {
     if (options.shots) {
         for (unsigned i = 0; i < options.repeats; i++) {
             /* Sampling may rearrange the state, which would favour the next repeat. */
-            if (i > 0)
+            if (i > 0) {
                 engine_run(simulator, &circuit);
+            }
             const double start = now();
             engine_sample(simulator, options.shots, i + 1);
             seconds[i] = now() - start;
