@@ -5,8 +5,10 @@ kernel_sources = [
 
 # Every header that they include, as "kernels/NAME".
 kernel_headers = [
+  'binomial.h',
   'device.cuh',
   'fill_words.h',
+  'philox.h',
   'portable.h',
 ]
 
