@@ -4,13 +4,13 @@
 #include <math.h>
 #include <string.h>
 
-/* exp(i angle). An angle within a rounding or two of k pi/2 is taken to mean it, since no double
- * is such a multiple. The bound on k keeps the change below 1e-14. */
+/* exp(i angle). No double is a multiple of pi/2, so an angle within a rounding or two of one is
+ * taken to mean it. Past 1024 quarter turns, that could move an entry by more than 5e-13. */
 static prism_complex phase(double angle) {
     static const prism_complex quarter_turns[4] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
     const double k = round(angle / M_PI_2);
-    if (fabs(k) <= 16 && fabs(angle - k * M_PI_2) <= DBL_EPSILON * fabs(angle)) {
-        return quarter_turns[(unsigned)(k + 16) % 4];
+    if (fabs(k) <= 1024 && fabs(angle - k * M_PI_2) <= DBL_EPSILON * fabs(angle)) {
+        return quarter_turns[(unsigned)(k + 1024) % 4];
     }
     return (prism_complex){cos(angle), sin(angle)};
 }
@@ -23,11 +23,14 @@ static prism_complex scaled(prism_complex a, double factor) {
     return (prism_complex){a.re * factor, a.im * factor};
 }
 
-/* exp(i (a + b + c)). Adding first keeps u(0, x, -x) exactly the identity, but a sum of large
- * angles would lose digits or overflow. */
+/* exp(i (a + b + c)). A product is accurate for angles of any size and keeps quarter turns exact,
+ * but would miss the exact result of angles that only add up to one, as in u(0, x, -x). */
 static prism_complex phase_of_sum(double a, double b, double c) {
-    if (fabs(a) + fabs(b) + fabs(c) <= 64) {
-        return phase(a + b + c);
+    if (fabs(a) + fabs(b) + fabs(c) <= 16) {
+        const prism_complex whole = phase(a + b + c);
+        if (whole.re == 0 || whole.im == 0) {
+            return whole;
+        }
     }
     return times(times(phase(a), phase(b)), phase(c));
 }

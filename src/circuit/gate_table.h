@@ -72,7 +72,8 @@ extern const gate_info gate_table[GATE_COUNT];
 
 /* Writes the 4^num_targets entries, row-major, with the first target as the lowest bit of the row
  * and column index. Finite parameters give finite entries. A real or imaginary part that is 0 or
- * +-1 at a multiple of pi/2 is exactly so, because planners find structure by exact zeros. */
+ * +-1 at a multiple of pi/2 (up to 512 pi) is exactly so, because planners find structure by exact
+ * zeros. */
 void gate_matrix(gate_id gate, const double *parameters, prism_complex matrix[GATE_MAX_ENTRIES]);
 
 #endif

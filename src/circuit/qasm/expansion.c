@@ -55,7 +55,7 @@ static prism_status push_values(parser *p, const statement_head *head, const def
     return PRISM_OK;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): definitions nest to QASM_MAX_GATE_DEPTH at most */
+/* Recurses as deep as definitions nest, which is QASM_MAX_GATE_DEPTH at most. */
 static prism_status apply(parser *p, const statement_head *head, const frame *outer) {
     const definition *gate = outer->gate;
     if (gate->kind == DEFINITION_OPAQUE) {

@@ -78,8 +78,6 @@ static prism_status compile_number(compiler *c) {
     return emit(c, (expression_term){.kind = TERM_NUMBER, .number = value});
 }
 
-/* NOLINTBEGIN(misc-no-recursion): compile() limits the depth */
-
 static prism_status compile(compiler *c, int binding);
 
 static prism_status compile_parenthesised(compiler *c) {
@@ -147,8 +145,6 @@ static prism_status compile(compiler *c, int binding) {
     c->depth--;
     return PRISM_OK;
 }
-
-/* NOLINTEND(misc-no-recursion) */
 
 prism_status expression_list_parse(expression_pool *pool, lexer *in, const name_table *parameters,
                                    expression_list *list) {

@@ -1,0 +1,78 @@
+#include "reading.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+prism_status parse_bytes(const char *text, size_t length, prism_circuit **circuit) {
+    char *copy = NULL;
+    ASSERT_OK(ALLOCATE(&copy, length));
+    memcpy(copy, text, length);
+    const prism_status status = prism_circuit_parse(copy, length, "in.qasm", circuit);
+    free(copy);
+    return status;
+}
+
+prism_circuit *parse(const char *text) {
+    prism_circuit *circuit = NULL;
+    ASSERT_OK(parse_bytes(text, strlen(text), &circuit));
+    return circuit;
+}
+
+void assert_refused(const char *text, prism_status status, const char *message) {
+    prism_circuit *circuit = NULL;
+    ASSERT_FAILS(parse_bytes(text, strlen(text), &circuit), status, message);
+    ck_assert_ptr_null(circuit);
+}
+
+static void list_instruction(text_builder *listing, const prism_circuit *circuit,
+                             const instruction *step) {
+    if (step->op == OP_IF) {
+        text_add(listing, "if:%u", instruction_block(circuit, step)->length);
+    } else if (step->op == OP_GATE) {
+        text_add(listing, "%s", gate_table[step->gate].name);
+    } else {
+        text_add(listing, "%s", step->op == OP_MEASURE ? "measure" : "reset");
+    }
+    for (uint32_t i = 0; i < step->num_arguments; i++) {
+        text_add(listing, "%s%g%s", i ? "" : "(", instruction_arguments(circuit, step)[i],
+                 i + 1 < step->num_arguments ? "," : ")");
+    }
+    for (uint32_t i = 0; i < step->num_targets; i++) {
+        text_add(listing, " %u", instruction_targets(circuit, step)[i]);
+    }
+    text_add(listing, "; ");
+}
+
+void assert_listing(const prism_circuit *circuit, const char *expected) {
+    text_builder listing;
+    text_start(&listing, "");
+    for (size_t i = 0; i < circuit->instructions.count; i++) {
+        list_instruction(&listing, circuit, &circuit->instructions.items[i]);
+    }
+    ck_assert_str_eq(text_finish(&listing), expected);
+    free(listing.text);
+}
+
+void text_start(text_builder *builder, const char *text) {
+    builder->stream = open_memstream(&builder->text, &builder->length);
+    ck_assert_ptr_nonnull(builder->stream);
+    text_repeat(builder, text, 1);
+}
+
+void text_add(text_builder *builder, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vfprintf(builder->stream, format, arguments);
+    va_end(arguments);
+}
+
+void text_repeat(text_builder *builder, const char *text, int times) {
+    for (int i = 0; i < times; i++) {
+        (void)fputs(text, builder->stream);
+    }
+}
+
+char *text_finish(text_builder *builder) {
+    ck_assert_int_eq(fclose(builder->stream), 0);
+    return builder->text;
+}
