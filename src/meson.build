@@ -31,3 +31,26 @@ shared_prismgpu = shared_library(
   install: true,
 )
 prismgpu_dep = declare_dependency(link_with: shared_prismgpu, include_directories: public_include)
+
+# An archive has no notion of hidden symbols. Joining it into one object lets them become local, so
+# that no internal name can clash with one of the program that links it.
+joined_object = custom_target(
+  'joined_object',
+  input: internal_library,
+  output: 'joined.o',
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-o', '@OUTPUT@'],
+)
+public_object = custom_target(
+  'public_object',
+  input: joined_object,
+  output: 'prismgpu.o',
+  command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+)
+static_prismgpu = static_library('prismgpu', public_object, install: true)
+
+import('pkgconfig').generate(
+  name: 'prismgpu',
+  description: 'Quantum circuit simulation on the CPU and on NVIDIA GPUs',
+  libraries: ['-L${libdir}', '-lprismgpu'],
+  libraries_private: ['-pthread', '-lm', '-ldl'],
+)

@@ -16,6 +16,7 @@ subdir('kernels')
 subdir('context')
 subdir('backends')
 subdir('tools')
+subdir('packaging')
 
 foreach suite : suites
   program = executable(

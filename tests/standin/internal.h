@@ -5,6 +5,7 @@
 #include "context/cuda_api.h"
 #include "standin/standin.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,8 +51,8 @@ void run_grid(const kernel_entry *kernel, const void *arguments, uint32_t blocks
 enum { POISON = 0xff };
 
 static inline void *allocate_poisoned(size_t bytes) {
-    void *memory = NULL;
-    insist(posix_memalign(&memory, 256, bytes) == 0, "the host is out of memory");
+    void *memory = memalign(256, bytes);
+    insist(memory != NULL, "the host is out of memory");
     return memset(memory, POISON, bytes);
 }
 
