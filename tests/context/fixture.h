@@ -29,6 +29,12 @@ static inline prism_status fill(gpu_stream *stream, void *words, uint64_t count,
     return gpu_launch(stream, KERNEL_fill_words, (gpu_grid){3, FILL_WORDS_THREADS, 0}, &arguments);
 }
 
+static inline prism_gpu_info gpu_info_of(prism_context *context) {
+    prism_gpu_info info;
+    ASSERT_OK(prism_context_gpu_info(context, &info));
+    return info;
+}
+
 static inline void assert_standin_holds_nothing(void) {
     ck_assert_uint_eq(test_standin()->live_allocations, 0);
     ck_assert_uint_eq(test_standin()->live_handles, 0);

@@ -1,0 +1,1 @@
+suites += {'name': 'support', 'sources': files('test_support.c')}
