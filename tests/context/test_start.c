@@ -170,17 +170,17 @@ END_TEST
 static const struct {
     uint32_t qubits;
     bool statevector, tableau;
-} FITS_IN_80_GB[] = {{1, true, true},       {32, true, true},       {33, false, true},
-                     {60, false, true},     {64, false, true},      {128, false, true},
-                     {390000, false, true}, {400000, false, false}, {UINT32_MAX, false, false}};
+} SIZES[] = {{1, true, true},       {32, true, true},       {33, false, true},
+             {60, false, true},     {64, false, true},      {128, false, true},
+             {390000, false, true}, {400000, false, false}, {UINT32_MAX, false, false}};
 
 START_TEST(any_size_may_be_asked_about) {
     standin->memory_bytes = 80000000000;
     bool fits = false;
-    ASSERT_OK(prism_context_statevector_fits(context, FITS_IN_80_GB[_i].qubits, &fits));
-    ck_assert(fits == FITS_IN_80_GB[_i].statevector);
-    ASSERT_OK(prism_context_tableau_fits(context, FITS_IN_80_GB[_i].qubits, &fits));
-    ck_assert(fits == FITS_IN_80_GB[_i].tableau);
+    ASSERT_OK(prism_context_statevector_fits(context, SIZES[_i].qubits, &fits));
+    ck_assert(fits == SIZES[_i].statevector);
+    ASSERT_OK(prism_context_tableau_fits(context, SIZES[_i].qubits, &fits));
+    ck_assert(fits == SIZES[_i].tableau);
 }
 END_TEST
 
@@ -211,7 +211,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, options_suit_the_gpu_and_the_compiler, 0, ARRAY_LENGTH(TARGETS));
     tcase_add_loop_test(tests, tensor_cores_are_used_where_fp64_is_fast, 0,
                         ARRAY_LENGTH(TENSOR_CASES));
-    tcase_add_loop_test(tests, any_size_may_be_asked_about, 0, ARRAY_LENGTH(_GB));
+    tcase_add_loop_test(tests, any_size_may_be_asked_about, 0, ARRAY_LENGTH(SIZES));
     tcase_add_test(tests, the_largest_statevector_leaves_room_for_scratch);
     Suite *suite = suite_create("start");
     suite_add_tcase(suite, tests);
