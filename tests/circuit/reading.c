@@ -1,6 +1,5 @@
 #include "reading.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 prism_status parse_bytes(const char *text, size_t length, prism_circuit **circuit) {
@@ -27,20 +26,20 @@ void assert_refused(const char *text, prism_status status, const char *message) 
 static void list_instruction(text_builder *listing, const prism_circuit *circuit,
                              const instruction *step) {
     if (step->op == OP_IF) {
-        text_add(listing, "if:%u", instruction_block(circuit, step)->length);
+        TEXT_ADD(listing, "if:%u", instruction_block(circuit, step)->length);
     } else if (step->op == OP_GATE) {
-        text_add(listing, "%s", gate_table[step->gate].name);
+        TEXT_ADD(listing, "%s", gate_table[step->gate].name);
     } else {
-        text_add(listing, "%s", step->op == OP_MEASURE ? "measure" : "reset");
+        TEXT_ADD(listing, "%s", step->op == OP_MEASURE ? "measure" : "reset");
     }
     for (uint32_t i = 0; i < step->num_arguments; i++) {
-        text_add(listing, "%s%g%s", i ? "" : "(", instruction_arguments(circuit, step)[i],
+        TEXT_ADD(listing, "%s%g%s", i ? "" : "(", instruction_arguments(circuit, step)[i],
                  i + 1 < step->num_arguments ? "," : ")");
     }
     for (uint32_t i = 0; i < step->num_targets; i++) {
-        text_add(listing, " %u", instruction_targets(circuit, step)[i]);
+        TEXT_ADD(listing, " %u", instruction_targets(circuit, step)[i]);
     }
-    text_add(listing, "; ");
+    TEXT_ADD(listing, "; ");
 }
 
 void assert_listing(const prism_circuit *circuit, const char *expected) {
@@ -57,13 +56,6 @@ void text_start(text_builder *builder, const char *text) {
     builder->stream = open_memstream(&builder->text, &builder->length);
     ck_assert_ptr_nonnull(builder->stream);
     text_repeat(builder, text, 1);
-}
-
-void text_add(text_builder *builder, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vfprintf(builder->stream, format, arguments);
-    va_end(arguments);
 }
 
 void text_repeat(text_builder *builder, const char *text, int times) {

@@ -29,7 +29,7 @@ typedef struct text_builder {
 } text_builder;
 
 void text_start(text_builder *builder, const char *text);
-void text_add(text_builder *builder, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#define TEXT_ADD(builder, ...) ((void)fprintf((builder)->stream, __VA_ARGS__))
 void text_repeat(text_builder *builder, const char *text, int times);
 char *text_finish(text_builder *builder);
 

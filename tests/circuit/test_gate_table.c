@@ -45,7 +45,7 @@ static void simulate(const char *gates, double complex *state) {
     text_builder text;
     text_start(&text, "include \"qelib1.inc\"; qreg a[1]; qreg b[1]; qreg c[1]; qreg d[1]; "
                       "qreg e[1];");
-    text_add(&text, "%s", gates);
+    TEXT_ADD(&text, "%s", gates);
     prism_circuit *circuit = parse(text_finish(&text));
     uint64_t seed = 1;
     for (int i = 0; i < STATES; i++) {

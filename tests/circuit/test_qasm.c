@@ -80,7 +80,7 @@ static const struct {
 START_TEST(expressions_follow_arithmetic) {
     text_builder text;
     text_start(&text, PRELUDE);
-    text_add(&text, "rz(%s) q[0];", expressions[_i].text);
+    TEXT_ADD(&text, "rz(%s) q[0];", expressions[_i].text);
     prism_circuit *circuit = parse(text_finish(&text));
     const double expected = expressions[_i].value;
     ck_assert(fabs(circuit->arguments.items[0] - expected) <= 1e-15 * fabs(expected));
@@ -141,7 +141,7 @@ static void check_condition(int index, int offset) {
     const int width = conditions[index].width;
     text_builder text;
     text_start(&text, "qreg q[1];");
-    text_add(&text, "creg low[%d]; creg c[%d]; if (c == %s) reset q;", offset, width,
+    TEXT_ADD(&text, "creg low[%d]; creg c[%d]; if (c == %s) reset q;", offset, width,
              conditions[index].value);
     prism_circuit *circuit = parse(text_finish(&text));
     const circuit_condition *condition = &circuit->blocks.items[0].condition;

@@ -56,7 +56,7 @@ END_TEST
 START_TEST(an_absolute_include_ignores_the_folder) {
     text_builder text;
     text_start(&text, PRELUDE);
-    text_add(&text, "include \"%s/flip.inc\";", folder);
+    TEXT_ADD(&text, "include \"%s/flip.inc\";", folder);
     write_file("lib/main.qasm", text_finish(&text));
     free(text.text);
     write_file("flip.inc", "x q[2];");
