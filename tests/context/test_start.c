@@ -131,12 +131,12 @@ END_TEST
 
 static const struct {
     int architecture, nvrtc_major, nvrtc_minor;
-    const char *options;
     bool no_cache;
-} TARGETS[] = {{90, 13, 0, "-arch=sm_90 ", true},
-               {75, 12, 9, "-arch=sm_75 ", true},
-               {87, 12, 6, "-arch=compute_86 ", false},
-               {120, 12, 0, "-arch=compute_90 ", false}};
+    const char *options;
+} TARGETS[] = {{90, 13, 0, true, "-arch=sm_90 "},
+               {75, 12, 9, true, "-arch=sm_75 "},
+               {87, 12, 6, false, "-arch=compute_86 "},
+               {120, 12, 0, false, "-arch=compute_90 "}};
 
 START_TEST(options_suit_the_gpu_and_the_compiler) {
     standin->architecture = TARGETS[_i].architecture;

@@ -1,7 +1,7 @@
 /* The driver's streams and events. Nothing runs until something waits for it. */
 #include "standin/driver.h"
 
-enum { MAX_BLOCKS = INT32_MAX, MAX_BLOCK_THREADS = 1024, MAX_ARGUMENT_BYTES = 4096 };
+enum { MAX_BLOCKS = INT32_MAX, MAX_BLOCK_THREADS = 1024, MAX_ARGUMENT_BYTES = 32764 };
 enum { RESULT_OUT_OF_RESOURCES = 701 };
 
 /* A launch if `kernel` is set, and else a copy. */
@@ -167,7 +167,7 @@ cuda_result standin_launch(cuda_function kernel, unsigned blocks, unsigned grid_
     insist(grid_y == 1 && grid_z == 1 && block_y == 1 && block_z == 1 && !extra,
            "a launch is not one-dimensional");
     insist(kernel->argument_bytes <= MAX_ARGUMENT_BYTES,
-           "a kernel's argument is past the 4 KiB that CUDA 12.0 allows");
+           "a kernel's argument is larger than CUDA allows");
     if (result) {
         return end_call(result);
     }
