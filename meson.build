@@ -15,6 +15,11 @@ add_project_arguments(
   language: 'c',
 )
 
+# The planner counts bits in its innermost loops. Every x86-64 CPU since 2008 has the instruction.
+if host_machine.cpu_family() == 'x86_64'
+  add_project_arguments('-mpopcnt', language: 'c')
+endif
+
 public_include = include_directories('include')
 private_include = include_directories('include', 'src')
 math_dep = cc.find_library('m')

@@ -17,7 +17,7 @@
 #include "prismgpu/context.h"
 
 #define PRISM_MAX_MATRIX_QUBITS 4
-#define PRISM_MAX_DIAGONAL_QUBITS 16
+#define PRISM_MAX_DIAGONAL_QUBITS 12
 
 typedef struct prism_statevector prism_statevector;
 

@@ -10,6 +10,7 @@
     extern "C" __global__ void __launch_bounds__(threads, blocks_per_multiprocessor)               \
         name(const __grid_constant__ argument_type arguments)
 #define UNROLL _Pragma("unroll")
+#define UNROLL_BY_FOUR _Pragma("unroll 4")
 #define NO_UNROLL _Pragma("unroll 1")
 
 SHARED_INLINE uint32_t thread_index(void) {

@@ -1,15 +1,20 @@
 # The kernel module is these files, compiled as one unit.
 kernel_sources = [
   'fill_words.cu',
+  'statevector_read.cu',
+  'statevector_tile.cu',
 ]
 
 # Every header that they include, as "kernels/NAME".
 kernel_headers = [
   'binomial.h',
+  'bits.h',
   'device.cuh',
   'fill_words.h',
   'philox.h',
   'portable.h',
+  'statevector_read.h',
+  'statevector_tile.h',
 ]
 
 embed_kernels = [import('python').find_installation(), files('embed.py')]

@@ -11,6 +11,7 @@
     enum { MAX_THREADS_OF_##name = (threads) };                                                    \
     static void name(const argument_type arguments)
 #define UNROLL
+#define UNROLL_BY_FOUR
 #define NO_UNROLL
 
 uint32_t thread_index(void);

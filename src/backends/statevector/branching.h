@@ -9,6 +9,10 @@
 prism_status statevector_create_for_job(prism_context *context, uint32_t num_qubits, double gates,
                                         prism_statevector **state);
 
+/* Whether the qubit is a classical bit now: untouched or measured, and since then only flipped or
+ * used as a control. If so it has `*value`, and measuring it need not run the queued gates. */
+bool statevector_known_value(const prism_statevector *state, uint32_t qubit, bool *value);
+
 /* The squared norms of the parts of the state where `qubit` is 0 and 1. Their sum is positive. */
 prism_status statevector_weights(prism_statevector *state, uint32_t qubit, double weights[2]);
 
