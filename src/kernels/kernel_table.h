@@ -2,13 +2,13 @@
 #ifndef KERNELS_KERNEL_TABLE_H
 #define KERNELS_KERNEL_TABLE_H
 
-#define KERNEL_TABLE(X) \
-    X(fill_words, fill_words_arguments) \
-    X(statevector_pass_tensor, tile_arguments) \
-    X(statevector_pass_fma, tile_arguments) \
-    X(statevector_gather, gather_arguments) \
-    X(statevector_tree_leaves, outcome_tree) \
-    X(statevector_tree_sums, tree_sum_arguments) \
+#define KERNEL_TABLE(X)                                                                            \
+    X(fill_words, fill_words_arguments)                                                            \
+    X(statevector_pass_tensor, tile_arguments)                                                     \
+    X(statevector_pass_fma, tile_arguments)                                                        \
+    X(statevector_gather, gather_arguments)                                                        \
+    X(statevector_tree_leaves, outcome_tree)                                                       \
+    X(statevector_tree_sums, tree_sum_arguments)                                                   \
     X(statevector_draw, draw_arguments)
 
 #endif

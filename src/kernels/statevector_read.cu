@@ -51,7 +51,8 @@ KERNEL(statevector_tree_leaves, outcome_tree, READ_THREADS, 4) {
 KERNEL(statevector_tree_sums, tree_sum_arguments, READ_THREADS, 4) {
     uint32_t nodes = READ_THREADS;
     for (uint32_t level = arguments.known_level; level > 0 && nodes > 0; level--, nodes /= 2) {
-        const uint64_t node = bit_mask(level - 1) + (uint64_t)block_index() * nodes + thread_index();
+        const uint64_t node =
+            bit_mask(level - 1) + (uint64_t)block_index() * nodes + thread_index();
         if (thread_index() < nodes && node < bit_mask(level)) {
             arguments.weights[node] = arguments.weights[2 * node] + arguments.weights[2 * node + 1];
         }

@@ -103,9 +103,13 @@ SHARED_INLINE uint64_t slots_owned(uint64_t shots, uint32_t levels_below) {
 }
 
 SHARED_INLINE draw_node draw_root(const draw_arguments *draw) {
-    const draw_node root = {
-        1, draw->shots, 0, slots_owned(draw->shots, draw->levels), draw->tree.origin, draw->tree.live,
-        0};
+    const draw_node root = {1,
+                            draw->shots,
+                            0,
+                            slots_owned(draw->shots, draw->levels),
+                            draw->tree.origin,
+                            draw->tree.live,
+                            0};
     return root;
 }
 

@@ -75,9 +75,9 @@ SHARED_INLINE void transfer_tile(char *tile, const tile_transfer *side, bool sto
 
 /* A thread's view of one step. Slot 4 t + h is the amplitude h that it holds in turn t. */
 typedef struct step_view {
-    uint32_t own;         /* the thread's part of the offsets to read and write at */
-    uint32_t offsets[5];  /* those of the register and loop roles */
-    uint32_t unmet;       /* controls: slot s is written if it equals s & control_slots */
+    uint32_t own;        /* the thread's part of the offsets to read and write at */
+    uint32_t offsets[5]; /* those of the register and loop roles */
+    uint32_t unmet;      /* controls: slot s is written if it equals s & control_slots */
     uint32_t control_slots;
     bool has_factors, has_varying_table;
     amplitude factors[HELD]; /* the product of the tables that are the same in every turn */
@@ -361,7 +361,8 @@ SHARED_INLINE void wide_step(const step_view *view, const char *entries, uint32_
             amplitude sum = {0, 0};
             UNROLL
             for (uint32_t k = 0; k < size; k++) {
-                sum = amplitude_multiply_add(plan_amplitude(entries, size * row + k), column[k], sum);
+                sum =
+                    amplitude_multiply_add(plan_amplitude(entries, size * row + k), column[k], sum);
             }
             write_slot(view, first + row, sum);
         }

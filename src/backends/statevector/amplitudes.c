@@ -13,7 +13,8 @@ static prism_status read_range(prism_statevector *state, uint64_t first, uint64_
     REQUIRE_STATE(state);
     const uint64_t length = bit_mask(state->num_qubits);
     if (first > length || count > length - first) {
-        return FAIL(PRISM_ERROR_ARGUMENT, "%llu amplitudes from %llu are out of range for %u qubits",
+        return FAIL(PRISM_ERROR_ARGUMENT,
+                    "%llu amplitudes from %llu are out of range for %u qubits",
                     (unsigned long long)count, (unsigned long long)first, state->num_qubits);
     }
     if (count == 0) {

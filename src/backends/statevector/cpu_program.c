@@ -10,8 +10,8 @@ static const size_t FULL_NUMBERS = (size_t)1 << 19;
 typedef struct lowering {
     cpu_program *program;
     const plan_pass *pass;
-    size_t used;                           /* numbers */
-    uint8_t position[CPU_MAX_TILE_BITS];   /* by bit of the buffer: lanes, then slots */
+    size_t used;                         /* numbers */
+    uint8_t position[CPU_MAX_TILE_BITS]; /* by bit of the buffer: lanes, then slots */
 } lowering;
 
 void cpu_program_free(cpu_program *program) {
@@ -99,8 +99,9 @@ static prism_status lower_matrices(lowering *state, const plan_step *step, cpu_s
     TRY(append_slots(state, (size_t)count * size * size, &out->matrices));
     out->identities = out->reals = (uint32_t)low_mask(count);
     for (uint32_t m = 0; m < count; m++) {
-        const uint64_t bits = move_bits(deposit_bits(m, out->selector_slots), slot_positions(state)) |
-                              move_bits(m >> slot_selector_count, out->outer_selectors);
+        const uint64_t bits =
+            move_bits(deposit_bits(m, out->selector_slots), slot_positions(state)) |
+            move_bits(m >> slot_selector_count, out->outer_selectors);
         double *slots =
             state->program->numbers + out->matrices + slot_doubles(state) * m * size * size;
         bool identity = true;
@@ -112,9 +113,9 @@ static prism_status lower_matrices(lowering *state, const plan_step *step, cpu_s
             for (uint32_t i = 0; i < size * size; i++) {
                 const uint32_t row = i >> step->width;
                 const uint32_t column = i & (size - 1);
-                const prism_complex entry = fires
-                                                ? step_entry(state->pass, step, selection, row, column)
-                                                : (prism_complex){row == column, 0};
+                const prism_complex entry =
+                    fires ? step_entry(state->pass, step, selection, row, column)
+                          : (prism_complex){row == column, 0};
                 slots[2 * lanes * i + lane] = entry.re;
                 slots[2 * lanes * i + lanes + lane] = entry.im;
                 identity = identity && complex_is(entry, row == column);
@@ -134,8 +135,8 @@ static prism_status lower_table(lowering *state, size_t t) {
     for (uint32_t bit = 0; bit < program->slot_bits; bit++) {
         uint16_t *half = table.by_slot[bit / CPU_HALF_SLOT_BITS];
         const uint32_t known = 1U << bit % CPU_HALF_SLOT_BITS;
-        const uint32_t adds =
-            phase_table_index(grouped, t, bit_mask(slot_positions(state)[bit])) >> program->lane_bits;
+        const uint32_t adds = phase_table_index(grouped, t, bit_mask(slot_positions(state)[bit])) >>
+                              program->lane_bits;
         for (uint32_t i = 0; i < known; i++) {
             half[known + i] = (uint16_t)(half[i] ^ adds);
         }
@@ -246,7 +247,7 @@ prism_status cpu_program_lower(cpu_program *program, const plan_pass *pass, uint
                                size_t *next_step) {
     lowering state = {program, pass, 0, {0}};
     uint32_t bits = 0;
-    for (uint64_t rest = pass->tile; rest;) {
+    for (uint64_t rest = pass->tile; rest && bits < CPU_MAX_TILE_BITS;) {
         state.position[bits++] = (uint8_t)pop_bit(&rest);
     }
     program->lane_bits = lane_bits;

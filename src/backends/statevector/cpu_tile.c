@@ -39,7 +39,8 @@ INLINE slot slot_product(slot a, slot b) {
 }
 
 #define BY_SLOT(halves, number)                                                                    \
-    ((halves)[0][(number) % (1 << CPU_HALF_SLOT_BITS)] ^ (halves)[1][(number) >> CPU_HALF_SLOT_BITS])
+    ((halves)[0][(number) % (1 << CPU_HALF_SLOT_BITS)] ^                                           \
+     (halves)[1][(number) >> CPU_HALF_SLOT_BITS])
 
 /* ---- Between the state and the buffer ---- */
 
@@ -68,7 +69,8 @@ static void load_tile(const cpu_program *program, const prism_complex *tile, slo
         } else {
             const vector low = ((const unaligned_vector *)source)[0];
             const vector high = ((const unaligned_vector *)source)[1];
-            slots[s] = (slot){SHUFFLE(low, high, EVERY_OTHER, 0), SHUFFLE(low, high, EVERY_OTHER, 1)};
+            slots[s] =
+                (slot){SHUFFLE(low, high, EVERY_OTHER, 0), SHUFFLE(low, high, EVERY_OTHER, 1)};
         }
     }
 }
@@ -150,8 +152,8 @@ INLINE void multiply_columns(const sweep *work, slot *slots, const cpu_table *ta
     uint32_t outer_index[TABLES_PER_SWEEP];
     for (uint32_t t = 0; has_tables && t < table_count; t++) {
         entries[t] = table_entries(work, &tables[t]);
-        outer_index[t] = table_outer_index(work, &tables[t]) ^
-                         BY_SLOT(tables[t].by_slot, work->first_slot);
+        outer_index[t] =
+            table_outer_index(work, &tables[t]) ^ BY_SLOT(tables[t].by_slot, work->first_slot);
     }
     slot *rows[MAX_MATRIX_SIZE];
     for (uint32_t k = 0; k < size; k++) {

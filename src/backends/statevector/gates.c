@@ -11,7 +11,8 @@ static prism_status check_angle(double angle) {
 
 static prism_status check_width(const char *what, size_t count, size_t most) {
     if (count < 1 || count > most) {
-        return FAIL(PRISM_ERROR_ARGUMENT, "a %s acts on 1 to %zu qubits, not %zu", what, most, count);
+        return FAIL(PRISM_ERROR_ARGUMENT, "a %s acts on 1 to %zu qubits, not %zu", what, most,
+                    count);
     }
     return PRISM_OK;
 }

@@ -179,7 +179,8 @@ static prism_status encode_step(const encoder *coder, const plan_step *step) {
     for (size_t t = 0; t < step->term_count; t++) {
         table_reads |= term_reads(&coder->pass->terms.items[step->first_term + t]);
     }
-    const step_roles roles = roles_for_step(&coder->swizzle, step, table_reads, coder->tensor_cores);
+    const step_roles roles =
+        roles_for_step(&coder->swizzle, step, table_reads, coder->tensor_cores);
     table_shape shape = {.common_count = coder->tensor_cores ? 4 : 2,
                          .varying = move_bits(low_mask(3), roles.read + ROLE_LOOP)};
     memcpy(shape.common, roles.matrix, sizeof roles.matrix);

@@ -65,7 +65,8 @@ static uint8_t pick(role_picker *picker, uint64_t from, uint32_t span, uint64_t 
     uint64_t independent = 0;
     for (uint64_t rest = candidates; rest;) {
         const uint32_t position = pop_bit(&rest);
-        independent |= bit_at(span, bank_vector(picker->swizzle, position)) ? 0 : bit_mask(position);
+        independent |=
+            bit_at(span, bank_vector(picker->swizzle, position)) ? 0 : bit_mask(position);
     }
     candidates = independent ? independent : candidates;
     candidates = candidates & preferred ? candidates & preferred : candidates;
@@ -114,7 +115,8 @@ static void assign_fma_roles(role_picker *picker, uint64_t targets, uint64_t oth
         roles->read[ROLE_LANE + j] = pick_for_lane(picker, others, &span, table_reads);
     }
     for (uint32_t j = 0; j < roles->width || j < 2; j++) {
-        roles->matrix[j] = pick(picker, j < roles->width ? targets : others, EMPTY_SPAN, table_reads);
+        roles->matrix[j] =
+            pick(picker, j < roles->width ? targets : others, EMPTY_SPAN, table_reads);
         roles->read[ROLE_REGISTER + j] = roles->matrix[j];
     }
     memcpy(roles->write, roles->read, sizeof roles->write);

@@ -197,8 +197,8 @@ static prism_status collect_counts(executor *device, draw_arguments draw, uint64
             drawn_slot drawn;
             memcpy(&drawn, &draw.slots[slot - draw.first_slot], sizeof drawn);
             if (drawn.count > 0) {
-                counts->items[counts->count++] =
-                    (prism_count){known_bits | deposit_bits(drawn.outcome, drawn_bits), drawn.count};
+                counts->items[counts->count++] = (prism_count){
+                    known_bits | deposit_bits(drawn.outcome, drawn_bits), drawn.count};
             }
             slot = drawn.count > 0 ? slot + 1 : drawn.outcome;
         }

@@ -21,11 +21,11 @@ typedef struct state_layout {
 /* All that the planner knows of an executor. */
 typedef struct machine_model {
     uint32_t min_tile_bits, max_tile_bits;
-    uint32_t low_bits;        /* every tile has this many lowest positions, for long runs in memory */
-    uint32_t free_width;      /* a step with fewer targets than this is no cheaper */
-    uint32_t block_width;     /* gates are fused up to this many targets */
-    uint32_t tile_selectors;  /* the most selectors that a step may have inside the tile */
-    uint32_t small_pass_bits; /* a pass on fewer live positions is all overhead */
+    uint32_t low_bits;    /* every tile has this many lowest positions, for long runs in memory */
+    uint32_t free_width;  /* a step with fewer targets than this is no cheaper */
+    uint32_t block_width; /* gates are fused up to this many targets */
+    uint32_t tile_selectors;       /* the most selectors that a step may have inside the tile */
+    uint32_t small_pass_bits;      /* a pass on fewer live positions is all overhead */
     double planning_per_amplitude; /* seconds that planning a pass may take, by its size */
 } machine_model;
 

@@ -126,8 +126,8 @@ static uint32_t weight_on(uint64_t wires, const pending_gate *gates, size_t coun
     return weight;
 }
 
-void tile_search_begin(tile_search *search, const machine_model *machine,
-                       const pending_gate *gates, size_t count, uint64_t live) {
+void tile_search_begin(tile_search *search, const machine_model *machine, const pending_gate *gates,
+                       size_t count, uint64_t live) {
     uint64_t allowed = live;
     for (size_t i = 0; i < count; i++) {
         allowed |= gates[i].active;

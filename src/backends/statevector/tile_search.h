@@ -18,8 +18,8 @@ typedef struct tile_search {
 } tile_search;
 
 /* `gates` is the start of the queue, and `live` the wires that are live before it. */
-void tile_search_begin(tile_search *search, const machine_model *machine,
-                       const pending_gate *gates, size_t count, uint64_t live);
+void tile_search_begin(tile_search *search, const machine_model *machine, const pending_gate *gates,
+                       size_t count, uint64_t live);
 
 /* `limits` has the wires that the low positions can be filled from. The result holds only wires
  * that some gate needs, and none if only diagonals are pending. */
