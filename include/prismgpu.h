@@ -8,6 +8,7 @@
 #include "prismgpu/base.h"
 #include "prismgpu/circuit.h"
 #include "prismgpu/context.h"
+#include "prismgpu/run.h"
 #include "prismgpu/statevector.h"
 
 #endif

@@ -1,0 +1,1 @@
+library_sources += files('branches.c', 'clbits.c', 'result.c', 'run.c', 'schedule.c', 'tally.c')

@@ -1,0 +1,31 @@
+/* Counts of outcomes of any width, gathered from sorted batches. */
+#ifndef BACKENDS_RUN_TALLY_H
+#define BACKENDS_RUN_TALLY_H
+
+#include "support/memory.h"
+
+/* A row is a count and then `words` words of classical bits, lowest first. Zeroed but for `words`,
+ * a tally is empty. */
+typedef struct tally {
+    size_t words;
+    ARRAY_OF(uint64_t) cells;
+    /* Where each sorted run of rows starts. Each is over twice as long as the next. */
+    size_t run_starts[66], num_runs;
+} tally;
+
+/* Room for `count` rows, which the caller fills with distinct ascending outcomes and commits. */
+prism_status tally_reserve(tally *counts, size_t count, uint64_t **rows);
+prism_status tally_commit(tally *counts, size_t count);
+
+/* Leaves one row per outcome, ascending. */
+prism_status tally_finish(tally *counts);
+
+static inline size_t tally_num_rows(const tally *counts) {
+    return counts->cells.count / (counts->words + 1);
+}
+
+static inline const uint64_t *tally_row(const tally *counts, size_t index) {
+    return counts->cells.items + index * (counts->words + 1);
+}
+
+#endif
