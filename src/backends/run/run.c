@@ -45,10 +45,10 @@ static prism_status run_schedule(prism_context *context, const schedule *plan,
     summary->plan.qubits = plan->num_slots;
     TRY(choose_seed(options, &summary->seed));
 
-    const double start = clock_seconds();
+    const double earlier_setup = prism_context_setup_seconds(context);
     TRY(statevector_create_for_job(context, plan->num_slots,
                                    schedule_estimate_gates(plan, options->shots), &result->state));
-    summary->seconds.setup = clock_seconds() - start;
+    summary->seconds.setup = prism_context_setup_seconds(context) - earlier_setup;
 
     TRY(branches_run(plan, options, result->state, &result->counts, summary));
     TRY(describe_state(result));

@@ -1,0 +1,91 @@
+#include "commands.h"
+#include "output.h"
+#include "report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_USAGE = 2 };
+
+typedef struct command {
+    const char *name, *summary;
+    command_id id;
+    bool (*run)(const flags *given, prism_context *context);
+} command;
+
+static const command commands[] = {
+    {"run", "Simulate an OpenQASM 2 circuit and print its counts as JSON.", COMMAND_RUN,
+     command_run},
+    {"info", "Describe the GPU, or say why none is usable, and list the settings.", COMMAND_INFO,
+     command_info},
+};
+
+enum { NUM_COMMANDS = sizeof commands / sizeof commands[0] };
+
+static int exit_after_printing(void) {
+    return stream_flush(stdout, "standard output") ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static void print_usage(FILE *stream) {
+    (void)fputs("Usage: prismgpu COMMAND [FLAGS]\n"
+                "       prismgpu --help | --version\n\n",
+                stream);
+    for (size_t i = 0; i < NUM_COMMANDS; i++) {
+        (void)fprintf(stream, "  %-6s%s\n", commands[i].name, commands[i].summary);
+    }
+    (void)fputs("\n'prismgpu COMMAND --help' lists a command's flags.\n", stream);
+}
+
+static bool create_context(const flags *given, prism_context **context) {
+    prism_setting settings[2];
+    size_t count = 0;
+    char threads[24];
+    if (given->threads) {
+        (void)snprintf(threads, sizeof threads, "%" PRIu64, given->threads);
+        settings[count++] = (prism_setting){"PRISM_THREADS", threads};
+    }
+    if (given->gpu_mode) {
+        settings[count++] = (prism_setting){"PRISM_GPU_MODE", given->gpu_mode};
+    }
+    return succeeded(prism_context_create(count ? settings : NULL, count, context));
+}
+
+static int run_command(const command *chosen, int argc, char **argv) {
+    flags given;
+    if (!flags_parse(chosen->id, argc, argv, &given)) {
+        return EXIT_USAGE;
+    }
+    if (given.help) {
+        printf("Usage: prismgpu %s [FLAGS]\n%s\n\n", chosen->name, chosen->summary);
+        flags_print_help(chosen->id);
+        return exit_after_printing();
+    }
+    prism_context *context = NULL;
+    const bool ok = create_context(&given, &context) && chosen->run(&given, context);
+    prism_context_release(context);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    const char *word = argv[1];
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        print_usage(stdout);
+        return exit_after_printing();
+    }
+    if (strcmp(word, "--version") == 0) {
+        printf("prismgpu %s\n", prism_version());
+        return exit_after_printing();
+    }
+    for (size_t i = 0; i < NUM_COMMANDS; i++) {
+        if (strcmp(word, commands[i].name) == 0) {
+            return run_command(&commands[i], argc - 1, argv + 1);
+        }
+    }
+    complain("there is no command '%s'; see 'prismgpu --help'", word);
+    return EXIT_USAGE;
+}
