@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define MAX_INPUT_BYTES ((size_t)1 << 31)
+
 typedef struct job {
     const flags *given;
     output counts_file, state_file;
@@ -41,17 +43,30 @@ static bool prepare_outputs(job *work) {
     return true;
 }
 
+/* The caller frees `*text` in any case. */
+static bool read_standard_input(char **text, size_t *length) {
+    for (size_t capacity = 1 << 16; capacity <= MAX_INPUT_BYTES; capacity *= 2) {
+        char *grown = realloc(*text, capacity);
+        if (!grown) {
+            return complain("out of memory while reading standard input");
+        }
+        *text = grown;
+        *length += fread(grown + *length, 1, capacity - *length, stdin);
+        if (*length < capacity) {
+            return !ferror(stdin) || complain("cannot read standard input: %s", strerror(errno));
+        }
+    }
+    return complain("standard input holds 2 GiB or more, which is too long for a circuit");
+}
+
 static bool parse_standard_input(prism_circuit **circuit) {
     if (isatty(STDIN_FILENO)) {
         (void)fputs("Type a circuit and end it with Ctrl-D, or name a file with --in.\n", stderr);
     }
-    /* Pages cost nothing until they are read into. One byte over lets the parser refuse it. */
-    const size_t capacity = (size_t)PRISM_MAX_CIRCUIT_BYTES + 1;
-    char *text = malloc(capacity);
-    const size_t length = text ? fread(text, 1, capacity, stdin) : 0;
-    const bool ok = !text || ferror(stdin)
-                        ? complain("cannot read standard input: %s", strerror(errno))
-                        : succeeded(prism_circuit_parse(text, length, "<stdin>", circuit));
+    char *text = NULL;
+    size_t length = 0;
+    const bool ok = read_standard_input(&text, &length) &&
+                    succeeded(prism_circuit_parse(text, length, "<stdin>", circuit));
     free(text);
     return ok;
 }

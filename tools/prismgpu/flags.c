@@ -58,8 +58,10 @@ static bool parse_number(flag_id flag, const char *text, uint64_t least, uint64_
                          uint64_t *number) {
     char *end = NULL;
     const long double value = strtold(text, &end);
-    if (!isdigit((unsigned char)text[0]) || *end != '\0' || value != floorl(value) ||
-        value < (long double)least || value > (long double)most) {
+    /* In many countries 1.000 is a thousand. */
+    const bool is_ambiguous = strchr(text, '.') && !strpbrk(text, "eE");
+    if (!isdigit((unsigned char)text[0]) || is_ambiguous || *end != '\0' ||
+        value != floorl(value) || value < (long double)least || value > (long double)most) {
         return complain("--%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                         flag_table[flag].name, least, most, text);
     }

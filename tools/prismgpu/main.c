@@ -86,6 +86,6 @@ int main(int argc, char **argv) {
             return run_command(&commands[i], argc - 1, argv + 1);
         }
     }
-    complain("there is no command '%s'; see 'prismgpu --help'", word);
+    print_error("there is no command '%s'; see 'prismgpu --help'", word);
     return EXIT_USAGE;
 }

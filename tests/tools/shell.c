@@ -1,0 +1,78 @@
+#include "tools/shell.h"
+
+#include "harness/harness.h"
+#include "tools/command_path.h"
+
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char scratch[] = "/tmp/prismgpu-test-XXXXXX";
+
+void shell_enter(void) {
+    ck_assert_ptr_nonnull(mkdtemp(scratch));
+    ck_assert_int_eq(chdir(scratch), 0);
+    prism_context *context = test_context(NULL, 0);
+    prism_setting_info setting;
+    for (size_t i = 0; prism_context_setting(context, i, &setting); i++) {
+        unsetenv(setting.name);
+    }
+    prism_context_release(context);
+    setenv("PRISM_GPU_MODE", "off", 1);
+    setenv("COMMAND_FOLDER", COMMAND_FOLDER, 1);
+    setenv("SCRATCH", scratch, 1);
+}
+
+void shell_leave(void) {
+    shell_assert("rm -r \"$SCRATCH\"");
+}
+
+int shell(const char *line) {
+    setenv("LINE", line, 1);
+    /* NOLINTNEXTLINE(cert-env33-c): the command is tested as a user's shell runs it */
+    const int status = system("PATH=\"$COMMAND_FOLDER:$PATH\"; mkdir -p work && cd work && "
+                              "eval \"$LINE\" </dev/null >../stdout 2>../stderr");
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+enum { TEXT_BYTES = 3000 };
+
+static const char *read_text(const char *path, char text[TEXT_BYTES]) {
+    FILE *file = fopen(path, "r");
+    ck_assert_ptr_nonnull(file);
+    text[fread(text, 1, TEXT_BYTES - 1, file)] = '\0';
+    ck_assert_int_eq(fclose(file), 0);
+    return text;
+}
+
+const char *shell_output(void) {
+    static char text[TEXT_BYTES];
+    return read_text("stdout", text);
+}
+
+const char *shell_errors(void) {
+    static char text[TEXT_BYTES];
+    return read_text("stderr", text);
+}
+
+void shell_assert(const char *line) {
+    if (shell(line) != 0) {
+        ck_abort_msg("%s: %s", line, shell_errors());
+    }
+}
+
+void shell_assert_fails(const char *line, int status, const char *text) {
+    const int actual = shell(line);
+    ck_assert_msg(actual == status && strstr(shell_errors(), text), "%s: status %d, %s", line,
+                  actual, shell_errors());
+    ck_assert_str_eq(shell_output(), "");
+}
+
+json_t *shell_json(const char *line) {
+    shell_assert(line);
+    ck_assert_str_eq(shell_errors(), "");
+    json_error_t error;
+    json_t *value = json_load_file("stdout", JSON_REJECT_DUPLICATES, &error);
+    ck_assert_msg(value != NULL, "%s: %s", line, error.text);
+    return value;
+}
