@@ -179,7 +179,6 @@ END_TEST
 
 Suite *test_suite(void) {
     TCase *tests = tcase_create("random");
-    tcase_set_timeout(tests, 60);
     tcase_add_test(tests, philox_equals_random123);
     tcase_add_test(tests, neighbouring_keys_are_unrelated);
     tcase_add_test(tests, logarithms_agree_with_libm);

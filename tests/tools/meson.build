@@ -1,19 +1,22 @@
-# As a generated header, the path also makes the tests depend on the command.
-command_path = custom_target(
-  'command_path.h',
-  output: 'command_path.h',
-  command: ['echo', '#define COMMAND_FOLDER "@0@"'.format(meson.project_build_root() / 'tools/prismgpu')],
-  capture: true,
-  depends: prismgpu_command,
+# The empty header is there to have the command built before these tests run.
+command_dep = declare_dependency(
+  sources: custom_target('command_is_built.h', output: 'command_is_built.h', command: 'true',
+                         capture: true, depends: prismgpu_command),
+  compile_args: [
+    '-DCOMMAND_FOLDER="@0@"'.format(meson.project_build_root() / 'tools/prismgpu'),
+    '-DSTANDIN_LIBRARY="@0@"'.format(standin_library.full_path()),
+  ],
+  dependencies: dependency('jansson'),
 )
 
 suites += {
   'name': 'command',
-  'sources': [files('shell.c', 'test_command.c'), command_path],
-  'dependencies': dependency('jansson'),
+  'sources': files('shell.c', 'test_command.c'),
+  'dependencies': command_dep,
 }
 suites += {
   'name': 'cases',
-  'sources': [files('shell.c', 'test_cases.c'), command_path],
-  'dependencies': dependency('jansson'),
+  'sources': files('shell.c', 'test_cases.c'),
+  'dependencies': command_dep,
+  'devices': ['cpu', 'standin', 'gpu'],
 }

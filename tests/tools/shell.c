@@ -1,7 +1,6 @@
 #include "tools/shell.h"
 
 #include "harness/harness.h"
-#include "tools/command_path.h"
 
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -12,13 +11,6 @@ static char scratch[] = "/tmp/prismgpu-test-XXXXXX";
 void shell_enter(void) {
     ck_assert_ptr_nonnull(mkdtemp(scratch));
     ck_assert_int_eq(chdir(scratch), 0);
-    prism_context *context = test_context(NULL, 0);
-    prism_setting_info setting;
-    for (size_t i = 0; prism_context_setting(context, i, &setting); i++) {
-        unsetenv(setting.name);
-    }
-    prism_context_release(context);
-    setenv("PRISM_GPU_MODE", "off", 1);
     setenv("COMMAND_FOLDER", COMMAND_FOLDER, 1);
     setenv("SCRATCH", scratch, 1);
 }

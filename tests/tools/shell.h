@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-/* A checked fixture. Settings from the environment are removed, and no GPU is used. */
+/* A checked fixture. The command inherits the settings of the test device. */
 void shell_enter(void);
 void shell_leave(void);
 

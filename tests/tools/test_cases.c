@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { EXIT_SKIP = 77 };
-
 #define SHOTS "1e10"
 
 static json_t *cases;
@@ -57,8 +55,7 @@ Suite *test_suite(void) {
     char corpus[PATH_MAX], path[2 * PATH_MAX];
     const char *setting = getenv("PRISM_CORPUS");
     if (!setting || !realpath(setting, corpus)) {
-        puts("skipped: PRISM_CORPUS names no folder");
-        exit(EXIT_SKIP);
+        test_skip("PRISM_CORPUS names no folder");
     }
     setenv("PRISM_CORPUS", corpus, 1);
     (void)snprintf(path, sizeof path, "%s/cases/cases.json", corpus);
@@ -70,7 +67,6 @@ Suite *test_suite(void) {
     }
 
     TCase *tests = tcase_create("cases");
-    tcase_set_timeout(tests, 60);
     tcase_add_checked_fixture(tests, shell_enter, shell_leave);
     for (int i = 0; i < (int)json_array_size(cases); i++) {
         const json_t *command = json_object_get(json_array_get(cases, (size_t)i), "command");

@@ -191,6 +191,25 @@ START_TEST(info_reports_settings_and_why_no_gpu_is_used) {
 }
 END_TEST
 
+START_TEST(a_usable_gpu_is_described_and_used) {
+    setenv("PRISM_CUDA_LIBRARY", STANDIN_LIBRARY, 1);
+    setenv("PRISM_NVRTC_LIBRARY", STANDIN_LIBRARY, 1);
+    json_t *info = shell_json("prismgpu info --json --device auto");
+    int usable = 0, qubits = 0;
+    const char *name = NULL, *driver = NULL;
+    ck_assert_int_eq(json_unpack(info, "{s{sb si} s[{ss}] s{s{ss}}}", "gpu", "usable", &usable,
+                                 "max_statevector_qubits", &qubits, "devices", "name", &name,
+                                 "cuda", "driver", "version", &driver),
+                     0);
+    ck_assert(usable && qubits > 0);
+    json_decref(info);
+    shell_assert("prismgpu info --device auto | grep 'Largest state'");
+    assert_same_counts("prismgpu run --in forks.qasm --seed 1 --device cpu",
+                       "prismgpu run --in forks.qasm --seed 1 --device gpu | tee result");
+    shell_assert("grep '\"device\": \"gpu\"' result");
+}
+END_TEST
+
 START_TEST(help_and_version) {
     shell_assert("prismgpu --help | grep info && prismgpu run --help | grep -e --state_out");
     shell_assert("prismgpu --version");
@@ -200,7 +219,6 @@ END_TEST
 
 Suite *test_suite(void) {
     TCase *tests = tcase_create("command");
-    tcase_set_timeout(tests, 60);
     tcase_add_checked_fixture(tests, shell_enter, shell_leave);
     tcase_add_checked_fixture(tests, write_circuits, NULL);
     tcase_add_test(tests, run_prints_counts_and_how_they_were_made);
@@ -213,6 +231,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, replacing_keeps_links_and_permissions);
     tcase_add_loop_test(tests, the_state_is_a_numpy_array, 0, 2);
     tcase_add_test(tests, info_reports_settings_and_why_no_gpu_is_used);
+    tcase_add_test(tests, a_usable_gpu_is_described_and_used);
     tcase_add_test(tests, help_and_version);
     Suite *suite = suite_create("command");
     suite_add_tcase(suite, tests);

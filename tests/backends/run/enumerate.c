@@ -65,7 +65,6 @@ static branch after_outcome(const branch *state, const instruction *step, const 
     return next;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the test circuit has measurements */
 static void follow(const prism_circuit *circuit, size_t at, branch state, double *probabilities) {
     if (probability(&state) < 1e-25) {
         return;

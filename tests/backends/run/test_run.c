@@ -356,7 +356,6 @@ Suite *test_suite(void) {
     /* Every test starts its device anew, which is slow for a GPU. */
     const bool slow = test_on_standin() || test_on_real_gpu();
     TCase *tests = tcase_create("run");
-    tcase_set_timeout(tests, 120);
     tcase_add_loop_test(tests, counts_match_exact_enumeration, 0, slow ? 20 : 400);
     tcase_add_loop_test(tests, device_threads_and_budget_change_no_count, 0, slow ? 2 : 12);
     tcase_add_loop_test(tests, only_what_matters_is_simulated, 0, ARRAY_LENGTH(costs));
