@@ -1,1 +1,2 @@
 subdir('prismgpu')
+subdir('bench')
