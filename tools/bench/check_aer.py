@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from qiskit import QuantumCircuit, qasm2, transpile
 from qiskit_aer import AerSimulator
 
-DEFAULT_COMMAND = Path(__file__).resolve().parents[2] / "build/tools/prismgpu"
+DEFAULT_COMMAND = Path(__file__).resolve().parents[2] / "build/tools/prismgpu/prismgpu"
 AMPLITUDE_TOLERANCE = 1e-10
 PERMUTATIONS = 9999
 # The observed split is the most extreme of all: for equal distributions, once in 5,000 files.

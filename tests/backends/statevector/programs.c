@@ -44,7 +44,7 @@ void check_programs(const twin_move *mix, size_t mix_count, uint64_t seed) {
     for (uint32_t n = 1; n <= largest; n++) {
         twin subject = twin_create(context, n, 100 * seed + n);
         /* The largest sizes are slow, so they take the starts in turns. */
-        const bool slow = n > 16 || (test_on_standin() && n > 6);
+        const bool slow = n > (test_on_standin() ? 14 : 16);
         for (uint32_t round = 0; round < (slow ? 1 : START_COUNT); round++) {
             twin_restart(&subject, (twin_start)((seed + n + round) % START_COUNT));
             run_program(&subject, mix, mix_count, program_length(n));

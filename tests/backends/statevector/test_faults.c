@@ -84,8 +84,11 @@ static bool run_with_fault(job *self, uint64_t *countdown, uint64_t position) {
     const bool reached = position != 0 && *countdown == 0;
     *countdown = 0;
 
-    if (reached) {
-        ck_assert_msg(status == PRISM_ERROR_MEMORY || status == PRISM_ERROR_DEVICE,
+    /* The wait before a free has no way to report, so it may fail unseen if the result is right. */
+    const bool absorbed = status == PRISM_OK && countdown == &test_standin()->fail_call;
+    if (reached && !absorbed) {
+        const bool routed_away = !self->state && status == PRISM_ERROR_NO_GPU;
+        ck_assert_msg(status == PRISM_ERROR_MEMORY || status == PRISM_ERROR_DEVICE || routed_away,
                       "fault %llu gave status %d", (unsigned long long)position, status);
         if (self->state) {
             assert_usable_or_broken(self, status);

@@ -5,13 +5,13 @@
 
 uint32_t largest_test_size(void) {
     if (test_on_standin()) {
-        return 15;
+        return 16;
     }
     return test_on_real_gpu() ? 21 : 18;
 }
 
 size_t program_length(uint32_t num_qubits) {
-    const uint64_t affordable = bit(test_on_standin() ? 19 : 23) >> num_qubits;
+    const uint64_t affordable = bit(test_on_standin() ? 21 : 23) >> num_qubits;
     return (size_t)fmin(fmax((double)affordable, 30), 200);
 }
 
