@@ -321,6 +321,26 @@ START_TEST(what_cannot_run_is_refused) {
 }
 END_TEST
 
+START_TEST(a_failed_allocation_changes_no_count_and_leaks_nothing) {
+    const char *body = "qreg q[3]; creg c[3]; h q; measure q -> c; ry(1) q; measure q -> c;";
+    prism_result *reference = run(body, seeded(100, 9));
+    standin_state *gpu = test_standin();
+    uint64_t replays = 0;
+    for (uint64_t failing = 1; gpu->fail_allocation == 0; failing++) {
+        gpu->fail_allocation = failing;
+        prism_result *result = NULL;
+        if (try_run(body, seeded(100, 9), &result) == PRISM_OK) {
+            ck_assert(same_counts(result, reference));
+            replays += prism_result_summary(result)->plan.replays;
+        }
+        prism_result_destroy(result);
+        ck_assert_uint_eq(gpu->live_allocations, 0);
+    }
+    ck_assert_uint_gt(replays, 0);
+    prism_result_destroy(reference);
+}
+END_TEST
+
 typedef struct observer {
     double fraction;
     int calls, calls_allowed;
@@ -368,6 +388,9 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_state_that_varies_is_kept_for_one_shot_only, 0, 4);
     tcase_add_loop_test(tests, what_cannot_run_is_refused, 0, 4);
     tcase_add_test(tests, progress_rises_to_one_and_can_cancel);
+    if (test_on_standin()) {
+        tcase_add_test(tests, a_failed_allocation_changes_no_count_and_leaks_nothing);
+    }
     Suite *suite = suite_create("run");
     suite_add_tcase(suite, tests);
     return suite;
