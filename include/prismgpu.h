@@ -10,5 +10,6 @@
 #include "prismgpu/context.h"
 #include "prismgpu/run.h"
 #include "prismgpu/statevector.h"
+#include "prismgpu/tableau.h"
 
 #endif

@@ -1,2 +1,3 @@
 subdir('statevector')
 subdir('run')
+subdir('stabilizer')

@@ -1,0 +1,19 @@
+/* Clifford gates in the form that tableaux and Pauli frames run. */
+#ifndef CIRCUIT_CLIFFORD_FORM_H
+#define CIRCUIT_CLIFFORD_FORM_H
+
+#include "kernels/clifford.h"
+#include "prismgpu/clifford.h"
+
+/* In order: `before` on each qubit, a CX from the first qubit to the second, a swap, and `after` on
+ * each qubit. A gate on one qubit is before[0] alone. */
+typedef struct clifford_form {
+    uint8_t num_qubits;
+    clifford_code before[2], after[2];
+    bool cx, swap;
+} clifford_form;
+
+/* From the gate table. `gate` is below PRISM_CLIFFORD_COUNT. Cheap, and safe from any thread. */
+const clifford_form *clifford_form_of(prism_clifford gate);
+
+#endif
