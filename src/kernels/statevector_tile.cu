@@ -210,17 +210,14 @@ typedef struct matrix_fragments {
 SHARED_INLINE void load_fragments(matrix_fragments *matrix, const tile_step *step, const char *plan,
                                   uint64_t base) {
     const bool four = step->width == 4;
-    const char *pairs = plan + step->matrices + selected_matrix(step, base) * (four ? 4096 : 2048) +
-                        thread_index() % 32 * 16;
+    const uint32_t first_pair =
+        selected_matrix(step, base) * (four ? 256 : 128) + thread_index() % 32;
+    const amplitude *pairs = (const amplitude *)(plan + step->matrices) + first_pair;
     UNROLL
-    for (int i = 0; i < 4; i++) {
-        load_constant_pair(pairs + 512 * i, &matrix->first[2 * i], &matrix->first[2 * i + 1]);
-    }
-    if (four) {
-        UNROLL
-        for (int i = 0; i < 4; i++) {
-            load_constant_pair(pairs + 2048 + 512 * i, &matrix->second[2 * i],
-                               &matrix->second[2 * i + 1]);
+    for (int i = 0; i < 8; i += 2, pairs += 32) {
+        load_constant_pair(pairs, &matrix->first[i], &matrix->first[i + 1]);
+        if (four) {
+            load_constant_pair(pairs + 128, &matrix->second[i], &matrix->second[i + 1]);
         }
     }
 }
@@ -337,10 +334,11 @@ SHARED_INLINE void narrow_step(const step_view *view, const char *entries, uint3
         UNROLL
         for (uint32_t h = 0; h < HELD; h++) {
             const uint32_t row = h % size;
-            amplitude sum = width ? amplitude_product(matrix[size * row], held[h - row]) : held[h];
+            const amplitude *factors = matrix + (uint64_t)size * row;
+            amplitude sum = width ? amplitude_product(factors[0], held[h - row]) : held[h];
             UNROLL
             for (uint32_t k = 1; k < size; k++) {
-                sum = amplitude_multiply_add(matrix[size * row + k], held[h - row + k], sum);
+                sum = amplitude_multiply_add(factors[k], held[h - row + k], sum);
             }
             write_slot(view, HELD * turn + h, sum);
         }

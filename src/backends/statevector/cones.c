@@ -7,7 +7,8 @@ typedef struct ranking {
 } ranking;
 
 static void rank(ranking *ranked, uint32_t beam, weighted_set set) {
-    if (ranked->count == beam && set.weight <= ranked->items[beam - 1].weight) {
+    if (ranked->count > 0 && ranked->count == beam &&
+        set.weight <= ranked->items[beam - 1].weight) {
         return;
     }
     uint32_t place = 0;

@@ -89,8 +89,8 @@ prism_status statevector_survive(prism_statevector *state, prism_status status) 
 void statevector_start_over(prism_statevector *state, bool all_live) {
     const uint64_t wires = low_mask(state->num_qubits);
     state->layout = (state_layout){.positions = state->device->positions, .live = all_live * wires};
-    for (uint8_t i = 0; i < MAX_WIRES; i++) {
-        state->wire_of[i] = state->layout.position_of[i] = state->layout.wire_at[i] = i;
+    for (int i = 0; i < MAX_WIRES; i++) {
+        state->wire_of[i] = state->layout.position_of[i] = state->layout.wire_at[i] = (uint8_t)i;
     }
     queue_clear(&state->queue);
     state->queue.classical = (classical_part){.known = !all_live * wires, .scale = {1, 0}};
