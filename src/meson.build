@@ -3,11 +3,35 @@ library_sources = []
 library_objects = []
 library_deps = system_deps
 
+# Hot loops, as {name: {'source': file, 'flags': [optional]}}. Each is built once per instruction
+# set, with ISA_KERNEL defined as name_baseline and so on, for vectors of 2^LANE_BITS 64-bit lanes.
+isa_kernels = {}
+isa_flags = {'baseline': ['-DLANE_BITS=1']}
+if host_machine.cpu_family() == 'x86_64'
+  isa_flags += {
+    'avx2': ['-DLANE_BITS=2', '-mavx2', '-mfma'],
+    'avx512': ['-DLANE_BITS=3', '-mavx512f', '-mfma'],
+  }
+endif
+
 subdir('support')
 subdir('circuit')
 subdir('kernels')
 subdir('context')
 subdir('backends')
+
+foreach name, kernel : isa_kernels
+  foreach isa, flags : isa_flags
+    variant = name + '_' + isa
+    library_objects += static_library(
+      variant, kernel['source'],
+      c_args: flags + kernel.get('flags', []) + ['-DISA_KERNEL=' + variant],
+      include_directories: private_include,
+      gnu_symbol_visibility: 'hidden',
+      pic: true,
+    ).extract_all_objects(recursive: false)
+  endforeach
+endforeach
 
 # Every symbol is reachable in this archive, for the tests. It is not installed.
 internal_library = static_library(

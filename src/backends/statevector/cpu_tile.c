@@ -1,4 +1,4 @@
-/* The CPU's tile kernel. Built once for each instruction set, which names it in TILE_KERNEL and
+/* The CPU's tile kernel. Built once for each instruction set, which names it in ISA_KERNEL and
  * sets LANE_BITS to suit its vectors. */
 #include "backends/statevector/cpu_program.h"
 #include "kernels/bits.h"
@@ -274,7 +274,7 @@ static void apply_step(const cpu_program *program, const cpu_step *step, uint64_
     } while (selected);
 }
 
-void TILE_KERNEL(const cpu_program *program, prism_complex *amplitudes, uint64_t base,
+void ISA_KERNEL(const cpu_program *program, prism_complex *amplitudes, uint64_t base,
                  void *buffer) {
     slot *slots = buffer;
     load_tile(program, amplitudes + base, slots);

@@ -19,20 +19,5 @@ library_sources += files(
   'tile_search.c',
 )
 
-tile_variants = {'baseline': ['-DLANE_BITS=1']}
-if host_machine.cpu_family() == 'x86_64'
-  tile_variants += {
-    'avx2': ['-DLANE_BITS=2', '-mavx2', '-mfma'],
-    'avx512': ['-DLANE_BITS=3', '-mavx512f', '-mfma'],
-  }
-endif
-foreach name, flags : tile_variants
-  library_objects += static_library(
-    'cpu_tile_' + name, 'cpu_tile.c',
-    # Amplitudes need only agree to rounding, so this file alone may fuse.
-    c_args: flags + ['-DTILE_KERNEL=cpu_tile_' + name, '-ffp-contract=fast'],
-    include_directories: private_include,
-    gnu_symbol_visibility: 'hidden',
-    pic: true,
-  ).extract_all_objects(recursive: false)
-endforeach
+# Amplitudes need only agree to rounding, so this file alone may fuse.
+isa_kernels += {'cpu_tile': {'source': files('cpu_tile.c'), 'flags': ['-ffp-contract=fast']}}
