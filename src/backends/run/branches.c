@@ -19,7 +19,6 @@ typedef struct cursor {
     size_t depth;      /* outcomes drawn on the way here */
     size_t log_length; /* of the classical bits */
     uint64_t key;
-    uint64_t known, ones; /* slots whose value is certain without looking, and those values */
 } cursor;
 
 /* The side of a split that runs second. */
@@ -147,7 +146,6 @@ static prism_status apply_gate(walk *run, const action *gate) {
     for (uint32_t j = 0; j < info->num_targets; j++) {
         targets[j] = action_slot(run->plan, gate, info->num_controls + j);
     }
-    run->at.known &= ~gate_slots(run->plan, gate, gate->mixes);
     if (source->gate == GATE_SWAP) {
         return prism_statevector_apply_swap(run->state, targets[0], targets[1]);
     }
@@ -164,25 +162,20 @@ static prism_status write_measured_bit(walk *run, const action *measurement, uin
 }
 
 /* Measures or resets a qubit whose value is known. */
-static prism_status use_known_value(walk *run, const action *act) {
-    const uint32_t slot = action_slot(run->plan, act, 0);
-    const uint32_t value = run->at.ones >> slot & 1;
+static prism_status use_known_value(walk *run, const action *act, bool value) {
     if (act->source->op == OP_MEASURE) {
         return write_measured_bit(run, act, value);
     }
-    run->at.ones &= ~(UINT64_C(1) << slot);
+    const uint32_t slot = action_slot(run->plan, act, 0);
     return value ? prism_statevector_apply_1q(run->state, slot, gate_table[GATE_X].fixed_matrix)
                  : PRISM_OK;
 }
 
 /* Ends a split, once the state has been projected on its outcome. */
 static prism_status descend(walk *run, const action *split, bool outcome) {
-    const uint64_t mask = UINT64_C(1) << action_slot(run->plan, split, 0);
-    run->at.known |= mask;
-    run->at.ones = outcome ? run->at.ones | mask : run->at.ones & ~mask;
     run->at.key = random_key(run->at.key, outcome);
     run->at.depth++;
-    return use_known_value(run, split);
+    return use_known_value(run, split, outcome);
 }
 
 static prism_status refuse_to_keep_state(const walk *run, const instruction *source) {
@@ -256,8 +249,9 @@ static prism_status run_action(walk *run, const action *act) {
     case ACTION_WRITE_LATER:
     case ACTION_SPLIT: {
         const uint32_t slot = action_slot(run->plan, act, 0);
-        if (run->at.known >> slot & 1) {
-            return use_known_value(run, act);
+        bool value = false;
+        if (statevector_known_value(run->state, slot, &value)) {
+            return use_known_value(run, act, value);
         }
         return act->kind == ACTION_SPLIT ? run_split(run, act)
                                          : write_measured_bit(run, act, CLBIT_AWAITS + slot);
@@ -290,7 +284,7 @@ static prism_status finish_branch(walk *run, tally *counts) {
 }
 
 static cursor root_cursor(const walk *run) {
-    return (cursor){.key = random_key(run->summary->seed, KEY_OF_ROOT), .known = UINT64_MAX};
+    return (cursor){.key = random_key(run->summary->seed, KEY_OF_ROOT)};
 }
 
 /* Goes back to the nearest saved state on the current branch, or to the start. */

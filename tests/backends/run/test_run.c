@@ -196,6 +196,18 @@ START_TEST(only_what_matters_is_simulated) {
 }
 END_TEST
 
+START_TEST(measuring_a_classical_qubit_runs_no_gates) {
+    program source = {"qreg q[3]; qreg flag[1]; creg c[1]; h q;"};
+    for (int round = 0; round < 21; round++) {
+        add(&source, "x flag; measure flag -> c; if (c == 1) ry(0.1) q;");
+    }
+    prism_result *result = run(source.text, seeded(100, 1));
+    assert_key(result, 0, "1");
+    ck_assert_uint_eq(prism_result_summary(result)->plan.passes, 1);
+    prism_result_destroy(result);
+}
+END_TEST
+
 START_TEST(wide_registers_and_idle_qubits) {
     prism_result *result = run("qreg q[130]; creg c[130]; creg d[2];"
                                "h q[63]; cx q[63], q[64]; x q[129];"
@@ -379,6 +391,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, counts_match_exact_enumeration, 0, slow ? 20 : 400);
     tcase_add_loop_test(tests, device_threads_and_budget_change_no_count, 0, slow ? 2 : 12);
     tcase_add_loop_test(tests, only_what_matters_is_simulated, 0, ARRAY_LENGTH(costs));
+    tcase_add_test(tests, measuring_a_classical_qubit_runs_no_gates);
     tcase_add_test(tests, wide_registers_and_idle_qubits);
     tcase_add_loop_test(tests, without_measurements_every_bit_is_zero, 0, 3);
     tcase_add_loop_test(tests, many_outcomes_merge_across_branches, 0, 2);
