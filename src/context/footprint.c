@@ -5,7 +5,7 @@
 enum { AMPLITUDE_BYTES = 16, TILE_QUBITS = 12 };
 
 static double with_scratch(double state_bytes) {
-    return state_bytes * 1.025 + 32 * 0x1p20;
+    return state_bytes * 1.025 + 40 * 0x1p20;
 }
 
 double footprint_statevector(uint32_t qubits) {

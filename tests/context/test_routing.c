@@ -51,7 +51,7 @@ END_TEST
 START_TEST(force_states_the_need_when_the_gpu_is_full) {
     context = CONTEXT_WITH({"PRISM_GPU_MODE", "force"});
     ASSERT_FAILS(route_statevector(context, 30, 0, &decision), PRISM_ERROR_MEMORY,
-                 "needs 16.43 GiB of GPU memory, and 1 GiB is available");
+                 "needs 16.44 GiB of GPU memory, and 1 GiB is available");
     ASSERT_FAILS(route_statevector(context, UINT32_MAX, 0, &decision), PRISM_ERROR_MEMORY, "needs");
     ck_assert_uint_eq(test_standin()->peak_bytes, 0);
 }

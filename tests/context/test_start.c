@@ -186,10 +186,10 @@ END_TEST
 
 START_TEST(the_largest_statevector_leaves_room_for_scratch) {
     ck_assert_uint_eq(footprint_largest_statevector(0), 0);
-    ck_assert_uint_eq(footprint_largest_statevector(32 * MIB + 65536), 0);
-    ck_assert_uint_eq(footprint_largest_statevector(32 * MIB + 70000), 12);
-    ck_assert_uint_eq(footprint_largest_statevector(1081 * MIB), 25);
-    ck_assert_uint_eq(footprint_largest_statevector(1082 * MIB), 26);
+    ck_assert_uint_eq(footprint_largest_statevector(40 * MIB + 65536), 0);
+    ck_assert_uint_eq(footprint_largest_statevector(40 * MIB + 70000), 12);
+    ck_assert_uint_eq(footprint_largest_statevector(1089 * MIB), 25);
+    ck_assert_uint_eq(footprint_largest_statevector(1090 * MIB), 26);
     ck_assert_uint_eq(footprint_largest_statevector(UINT64_MAX), 59);
 }
 END_TEST

@@ -1,5 +1,6 @@
 /* Each of the stand-in GPU's allocations, launches and other calls fails in turn. */
 #include "backends/statevector/branching.h"
+#include "context/footprint.h"
 #include "layers.h"
 #include "support/error.h"
 #include "twin.h"
@@ -151,11 +152,36 @@ START_TEST(a_crashed_kernel_never_gives_a_result) {
 }
 END_TEST
 
+/* At 20 qubits the tree and the staging buffer are both at their largest beside the state. */
+START_TEST(a_state_that_just_fits_can_be_read) {
+    enum { WIDTH = 20 };
+    test_standin()->memory_bytes = (size_t)ceil(footprint_statevector(WIDTH));
+    prism_statevector *state = NULL;
+    ASSERT_OK(prism_statevector_create(NULL, WIDTH, &state));
+    prism_complex *amplitudes = allocate_or_fail(bit(WIDTH), sizeof *amplitudes);
+    amplitudes[5].re = 1;
+    ASSERT_OK(prism_statevector_import(state, amplitudes, bit(WIDTH)));
+    uint32_t qubits[WIDTH];
+    for (uint32_t j = 0; j < WIDTH; j++) {
+        qubits[j] = j;
+    }
+    prism_count *counts = NULL;
+    size_t size = 0;
+    ASSERT_OK(prism_statevector_sample(state, qubits, WIDTH, 20000, 1, &counts, &size));
+    ck_assert_uint_eq(counts[0].outcome, 5);
+    ASSERT_OK(prism_statevector_export(state, 0, bit(WIDTH), amplitudes));
+    prism_counts_free(counts);
+    free(amplitudes);
+    prism_statevector_destroy(state);
+}
+END_TEST
+
 Suite *test_suite(void) {
     if (!test_on_standin()) {
         test_skip("only the stand-in GPU can fail on request");
     }
     return suite_of("statevector faults",
                     (const TTest *[]){allocations, launches, other_calls,
-                                      a_crashed_kernel_never_gives_a_result, NULL});
+                                      a_crashed_kernel_never_gives_a_result,
+                                      a_state_that_just_fits_can_be_read, NULL});
 }
