@@ -124,5 +124,9 @@ void statevector_snapshot_free(prism_statevector *state, statevector_snapshot *s
 }
 
 prism_status statevector_spare_memory(prism_statevector *state, uint64_t *bytes) {
-    return state->device->operations->spare_memory(state->device, bytes);
+    TRY(state->device->operations->spare_memory(state->device, bytes));
+    const uint64_t scratch = (uint64_t)footprint_statevector(state->num_qubits) -
+                             (sizeof(prism_complex) << state->num_qubits);
+    *bytes = *bytes > scratch ? *bytes - scratch : 0;
+    return PRISM_OK;
 }

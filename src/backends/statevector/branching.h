@@ -35,7 +35,7 @@ prism_status statevector_snapshot_restore(prism_statevector *state,
                                           const statevector_snapshot *snapshot);
 void statevector_snapshot_free(prism_statevector *state, statevector_snapshot *snapshot);
 
-/* Memory that is free, beside the whole state, where the state lives. */
+/* Memory that is free where the state lives, beside the whole state and the room to read it. */
 prism_status statevector_spare_memory(prism_statevector *state, uint64_t *bytes);
 
 #endif

@@ -176,6 +176,18 @@ START_TEST(a_state_that_just_fits_can_be_read) {
 }
 END_TEST
 
+START_TEST(snapshots_leave_the_room_for_reading) {
+    enum { EXTRA_BYTES = 8 << 20 };
+    test_standin()->memory_bytes = (size_t)footprint_statevector(QUBITS) + EXTRA_BYTES;
+    prism_statevector *state = NULL;
+    ASSERT_OK(prism_statevector_create(NULL, QUBITS, &state));
+    uint64_t spare = 0;
+    ASSERT_OK(statevector_spare_memory(state, &spare));
+    ck_assert(spare > EXTRA_BYTES / 2 && spare <= EXTRA_BYTES);
+    prism_statevector_destroy(state);
+}
+END_TEST
+
 Suite *test_suite(void) {
     if (!test_on_standin()) {
         test_skip("only the stand-in GPU can fail on request");
@@ -183,5 +195,6 @@ Suite *test_suite(void) {
     return suite_of("statevector faults",
                     (const TTest *[]){allocations, launches, other_calls,
                                       a_crashed_kernel_never_gives_a_result,
-                                      a_state_that_just_fits_can_be_read, NULL});
+                                      a_state_that_just_fits_can_be_read,
+                                      snapshots_leave_the_room_for_reading, NULL});
 }
