@@ -105,3 +105,11 @@ prism_status route_statevector(prism_context *context, uint32_t qubits, double c
     const job work = {title, &width, 1, footprint_statevector(qubits), cpu_seconds};
     return route_job(context, &work, decision);
 }
+
+prism_status route_after_allocating(const prism_context *context, prism_status status,
+                                    route *decision) {
+    if (status != PRISM_ERROR_MEMORY || context->settings[SETTING_MODE].number == MODE_FORCE) {
+        return status;
+    }
+    return decide(decision, PRISM_DEVICE_CPU, "%s", prism_last_error());
+}

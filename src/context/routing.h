@@ -17,6 +17,11 @@ typedef struct route {
 prism_status route_statevector(prism_context *context, uint32_t qubits, double cpu_seconds,
                                route *decision);
 
+/* Takes the status of allocating a job that was routed to the GPU. Others may have taken the memory
+ * since, and in auto mode the job then goes to the CPU. Any other failure is returned. */
+prism_status route_after_allocating(const prism_context *context, prism_status status,
+                                    route *decision);
+
 /* PRISM_THREADS, or the cores available. */
 unsigned context_threads(const prism_context *context);
 

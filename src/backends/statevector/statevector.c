@@ -30,8 +30,11 @@ static prism_status place_state(prism_statevector *state, double gates) {
                                amplitudes / context_threads(state->context);
     TRY(route_statevector(state->context, state->num_qubits, cpu_seconds, &state->route));
     if (state->route.device == PRISM_DEVICE_GPU) {
-        TRY(gpu_executor_create(state->context, state->num_qubits, &state->device));
-    } else {
+        const prism_status status =
+            gpu_executor_create(state->context, state->num_qubits, &state->device);
+        TRY(route_after_allocating(state->context, status, &state->route));
+    }
+    if (state->route.device == PRISM_DEVICE_CPU) {
         TRY(check_host_memory(state));
         TRY(cpu_executor_create(state->context, state->num_qubits, &state->device));
     }

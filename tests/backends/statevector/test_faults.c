@@ -188,13 +188,30 @@ START_TEST(snapshots_leave_the_room_for_reading) {
 }
 END_TEST
 
+/* As when another thread or process takes the memory between the check and the allocation. */
+START_TEST(auto_falls_back_when_the_allocation_fails) {
+    const prism_setting automatic[] = {{"PRISM_GPU_MODE", "auto"}, {"PRISM_GPU_MIN_QUBITS", "1"}};
+    for (uint64_t failing = 1; failing <= 3; failing++) {
+        prism_context *context = test_context(automatic, ARRAY_LENGTH(automatic));
+        test_standin()->fail_allocation = failing;
+        prism_statevector *state = NULL;
+        ASSERT_OK(prism_statevector_create(context, QUBITS, &state));
+        ck_assert_int_eq(prism_statevector_device(state), PRISM_DEVICE_CPU);
+        ck_assert_ptr_nonnull(strstr(prism_statevector_reason(state), "memory"));
+        ck_assert_uint_eq(test_standin()->live_allocations, 0);
+        prism_statevector_destroy(state);
+        prism_context_release(context);
+    }
+}
+END_TEST
+
 Suite *test_suite(void) {
     if (!test_on_standin()) {
         test_skip("only the stand-in GPU can fail on request");
     }
-    return suite_of("statevector faults",
-                    (const TTest *[]){allocations, launches, other_calls,
-                                      a_crashed_kernel_never_gives_a_result,
-                                      a_state_that_just_fits_can_be_read,
-                                      snapshots_leave_the_room_for_reading, NULL});
+    return suite_of(
+        "statevector faults",
+        (const TTest *[]){allocations, launches, other_calls, a_crashed_kernel_never_gives_a_result,
+                          a_state_that_just_fits_can_be_read, snapshots_leave_the_room_for_reading,
+                          auto_falls_back_when_the_allocation_fails, NULL});
 }
