@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -92,6 +93,9 @@ uint64_t memory_available(void) {
 
 byte_text bytes_as_text(double bytes) {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    if (isinf(bytes)) {
+        return (byte_text){"over 1e308 bytes"};
+    }
     size_t unit = 0;
     for (; bytes >= 1024 && unit + 1 < ARRAY_LENGTH(units); unit++) {
         bytes /= 1024;

@@ -3,6 +3,7 @@
 #include "support/memory.h"
 #include "support/thread_team.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -57,6 +58,7 @@ START_TEST(sizes_read_well) {
     ck_assert_str_eq(bytes_as_text(1536).text, "1.5 KiB");
     ck_assert_str_eq(bytes_as_text(0x1p34).text, "16 GiB");
     ck_assert_str_eq(bytes_as_text(0x1p70).text, "1024 EiB");
+    ck_assert_str_eq(bytes_as_text(INFINITY).text, "over 1e308 bytes");
 }
 END_TEST
 
