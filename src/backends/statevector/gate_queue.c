@@ -38,7 +38,10 @@ void queue_free(gate_queue *queue) {
 }
 
 bool queue_is_full(const gate_queue *queue) {
-    return queue->gates.count >= FULL_GATES || queue->entries.count >= FULL_ENTRIES;
+    /* The scale is kept apart from the matrices that it may balance, so either could overflow. */
+    const double scale = fabs(queue->classical.scale.re) + fabs(queue->classical.scale.im);
+    return queue->gates.count >= FULL_GATES || queue->entries.count >= FULL_ENTRIES ||
+           scale > 0x1p64 || scale < 0x1p-64;
 }
 
 static prism_complex *entries_of(const gate_queue *queue, const queued_gate *gate) {

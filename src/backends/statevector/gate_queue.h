@@ -69,7 +69,7 @@ prism_status queue_matrix(gate_queue *queue, const uint8_t *wires, uint32_t widt
 prism_status queue_table(gate_queue *queue, const uint64_t *masks, uint32_t width,
                          const prism_complex *entries);
 
-/* Whether the queue has reached the size at which it should run. */
+/* Whether the queue has reached the size, or the owed scale, at which it should run. */
 bool queue_is_full(const gate_queue *queue);
 
 /* The last simplifications, which would hide diagonals if made while gates still arrive. The owed

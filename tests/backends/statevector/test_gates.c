@@ -119,9 +119,29 @@ START_TEST(programs_that_keep_qubits_classical) {
 }
 END_TEST
 
+/* Apart, the matrices and the factors would each leave the range of a double. */
+START_TEST(factors_that_balance_matrices) {
+    prism_context *context = test_context(NULL, 0);
+    const double sizes[] = {0x1p20, 0x1p-20};
+    for (size_t i = 0; i < ARRAY_LENGTH(sizes); i++) {
+        twin subject = twin_create(context, 2, i);
+        for (uint32_t round = 0; round < 120; round++) {
+            const double entry = sizes[i] * M_SQRT1_2;
+            const gate_matrix hadamard = {2, {entry, entry, entry, -entry}};
+            twin_matrix(&subject, (uint32_t[]){round % 2}, 1, &hadamard, NO_CONTROLS);
+            twin_scale(&subject, 1 / sizes[i]);
+        }
+        twin_assert_equal(&subject);
+        twin_destroy(&subject);
+    }
+    prism_context_release(context);
+}
+END_TEST
+
 Suite *test_suite(void) {
     return suite_of("statevector gates",
                     (const TTest *[]){gates_alone, programs_of_every_gate, programs_that_fuse,
                                       programs_of_mostly_diagonals,
-                                      programs_that_keep_qubits_classical, NULL});
+                                      programs_that_keep_qubits_classical,
+                                      factors_that_balance_matrices, NULL});
 }
