@@ -13,6 +13,8 @@
 
 typedef struct prism_circuit prism_circuit;
 
+typedef enum prism_circuit_format { PRISM_FORMAT_OPENQASM, PRISM_FORMAT_STIM } prism_circuit_format;
+
 /* Bits first .. first + size - 1. The name lives as long as the circuit. */
 typedef struct prism_register {
     const char *name;
@@ -33,6 +35,7 @@ PRISM_API void prism_circuit_destroy(prism_circuit *circuit);
 
 /* The rest need a valid circuit, and cannot fail. */
 
+PRISM_API prism_circuit_format prism_circuit_get_format(const prism_circuit *circuit);
 PRISM_API uint32_t prism_circuit_num_qubits(const prism_circuit *circuit);
 PRISM_API uint32_t prism_circuit_num_clbits(const prism_circuit *circuit);
 
@@ -49,5 +52,11 @@ PRISM_API size_t prism_circuit_num_instructions(const prism_circuit *circuit);
 /* How many of those are gates, and how many are measurements. */
 PRISM_API size_t prism_circuit_num_gates(const prism_circuit *circuit);
 PRISM_API size_t prism_circuit_num_measurements(const prism_circuit *circuit);
+
+/* As Stim counts them, with every REPEAT unrolled; 0 for OpenQASM. Observables and sweep bits are
+ * one more than the highest index in use. */
+PRISM_API uint64_t prism_circuit_num_detectors(const prism_circuit *circuit);
+PRISM_API uint32_t prism_circuit_num_observables(const prism_circuit *circuit);
+PRISM_API uint32_t prism_circuit_num_sweep_bits(const prism_circuit *circuit);
 
 #endif

@@ -70,4 +70,16 @@ typedef enum prism_clifford {
     PRISM_CLIFFORD_COUNT
 } prism_clifford;
 
+/* These are safe from any thread. */
+
+/* Finds a gate by its name or an alias in Stim, such as "CX" or "cnot", in any letter case.
+ * Errors: ARGUMENT for a NULL pointer, or if no gate above has that name. */
+PRISM_API prism_status prism_clifford_from_name(const char *name, prism_clifford *gate);
+
+/* Stim's usual name, which is never freed; NULL if `gate` is none of the above. */
+PRISM_API const char *prism_clifford_name(prism_clifford gate);
+
+/* 1 or 2; 0 if `gate` is none of the above. */
+PRISM_API uint32_t prism_clifford_num_qubits(prism_clifford gate);
+
 #endif

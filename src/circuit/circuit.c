@@ -1,6 +1,59 @@
 #include "circuit/circuit.h"
 
+#include "circuit/noise.h"
 #include "support/error.h"
+
+circuit_totals instruction_totals(const instruction *step) {
+    const uint32_t count = step->num_targets;
+    circuit_totals totals = {.operations = 1 + (uint64_t)count};
+    switch ((opcode)step->op) {
+    case OP_GATE:
+        totals.gates = count / gate_num_qubits(step->gate);
+        break;
+    case OP_PRODUCT_PHASE:
+        totals.gates = 1;
+        break;
+    case OP_FEEDBACK:
+    case OP_SWEEP:
+        totals.gates = count / 2;
+        break;
+    case OP_RESET:
+        totals.resets = count;
+        break;
+    case OP_MEASURE:
+    case OP_RECORD:
+    case OP_RECORD_RESET:
+    case OP_RECORD_PRODUCT:
+        totals.measurements = step->op == OP_MEASURE || step->op == OP_RECORD_PRODUCT ? 1 : count;
+        totals.resets = step->op == OP_RECORD_RESET ? count : 0;
+        totals.noise_sites = step->num_arguments ? totals.measurements : 0;
+        break;
+    case OP_NOISE:
+        totals.noise_sites = count / channel_num_qubits(step->channel);
+        totals.measurements = channel_is_heralded(step->channel) ? count : 0;
+        break;
+    case OP_ERROR:
+    case OP_ELSE_ERROR:
+        totals.noise_sites = 1;
+        break;
+    case OP_DETECTOR:
+        totals.detectors = 1;
+        break;
+    case OP_IF:
+    case OP_REPEAT:
+    case OP_OBSERVABLE:
+    case OP_OBSERVABLE_PAULI:
+        break;
+    }
+    return totals;
+}
+
+prism_status circuit_push(prism_circuit *circuit, const instruction *step) {
+    TRY(ARRAY_PUSH(&circuit->instructions, *step));
+    const circuit_totals more = instruction_totals(step);
+    totals_add(&circuit->totals, &more, 1);
+    return PRISM_OK;
+}
 
 prism_status circuit_append(prism_circuit *circuit, instruction step, const uint32_t *targets,
                             const double *arguments) {
@@ -12,15 +65,13 @@ prism_status circuit_append(prism_circuit *circuit, instruction step, const uint
     TRY(ARRAY_RESERVE(&circuit->arguments, step.num_arguments));
     step.first_target = (uint32_t)circuit->targets.count;
     step.first_argument = (uint32_t)circuit->arguments.count;
-    TRY(ARRAY_PUSH(&circuit->instructions, step));
+    TRY(circuit_push(circuit, &step));
     for (uint32_t i = 0; i < step.num_targets; i++) {
         circuit->targets.items[circuit->targets.count++] = targets[i];
     }
     for (uint32_t i = 0; i < step.num_arguments; i++) {
         circuit->arguments.items[circuit->arguments.count++] = arguments[i];
     }
-    circuit->num_gates += step.op == OP_GATE;
-    circuit->num_measurements += step.op == OP_MEASURE;
     return PRISM_OK;
 }
 
@@ -71,6 +122,7 @@ void prism_circuit_destroy(prism_circuit *circuit) {
     free((void *)circuit->sources.items);
     free(circuit->instructions.items);
     free(circuit->targets.items);
+    free(circuit->terms.items);
     free(circuit->arguments.items);
     free(circuit->blocks.items);
     free(circuit->words.items);
@@ -101,9 +153,25 @@ size_t prism_circuit_num_instructions(const prism_circuit *circuit) {
 }
 
 size_t prism_circuit_num_gates(const prism_circuit *circuit) {
-    return circuit->num_gates;
+    return circuit->totals.gates;
 }
 
 size_t prism_circuit_num_measurements(const prism_circuit *circuit) {
-    return circuit->num_measurements;
+    return circuit->totals.measurements;
+}
+
+prism_circuit_format prism_circuit_get_format(const prism_circuit *circuit) {
+    return circuit->format;
+}
+
+uint64_t prism_circuit_num_detectors(const prism_circuit *circuit) {
+    return circuit->totals.detectors;
+}
+
+uint32_t prism_circuit_num_observables(const prism_circuit *circuit) {
+    return circuit->num_observables;
+}
+
+uint32_t prism_circuit_num_sweep_bits(const prism_circuit *circuit) {
+    return circuit->num_sweep_bits;
 }

@@ -1,5 +1,6 @@
 library_sources += files(
-  'circuit.c', 'gate_table.c', 'name_table.c',
+  'circuit.c', 'clifford_form.c', 'clifford_names.c', 'cursor.c', 'gate_table.c', 'name_table.c',
+  'noise.c',
   'qasm/definitions.c', 'qasm/dialects.c', 'qasm/expansion.c', 'qasm/expression.c',
   'qasm/lexer.c', 'qasm/operands.c', 'qasm/reader.c', 'qasm/statements.c',
 )

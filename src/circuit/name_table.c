@@ -4,7 +4,6 @@
 #include "support/memory.h"
 
 #include <string.h>
-#include <strings.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -19,6 +18,14 @@ static bool spans_equal(span a, span b) {
 
 bool span_is(span name, const char *text) {
     return spans_equal(name, span_of(text));
+}
+
+bool spans_equal_in_any_case(span a, span b) {
+    bool equal = a.length == b.length;
+    for (uint32_t i = 0; equal && i < a.length; i++) {
+        equal = upper_case(a.text[i]) == upper_case(b.text[i]);
+    }
+    return equal;
 }
 
 /* The slot that holds `name`, or the empty one where it belongs. The seed differs from run to run,
@@ -43,8 +50,7 @@ const name_entry *name_table_find_in_any_case(const name_table *table, span name
     const name_entry *best = NULL;
     for (size_t i = 0; i < table->capacity; i++) {
         const name_entry *entry = &table->slots[i];
-        if (entry->name.text && entry->name.length == name.length &&
-            strncasecmp(entry->name.text, name.text, name.length) == 0 &&
+        if (entry->name.text && spans_equal_in_any_case(entry->name, name) &&
             (!best || entry->value > best->value)) {
             best = entry;
         }

@@ -12,6 +12,12 @@ typedef struct span {
 
 span span_of(const char *text);
 bool span_is(span name, const char *text);
+bool spans_equal_in_any_case(span a, span b);
+
+/* Not <ctype.h>, whose answers depend on the host program's locale. */
+static inline char upper_case(char c) {
+    return (char)(c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
+}
 
 /* For "%.*s". Clipped, so that a long name cannot crowd the cause out of a message. */
 #define SPAN_ARGS(name) (int)((name).length < 200 ? (name).length : 200), (name).text

@@ -96,6 +96,8 @@ static void classify_backwards(schedule *plan, bool keep_state, qubit_future *qu
             act->kind = ACTION_IF;
             note_condition(&instruction_block(plan->circuit, source)->condition, clbits);
             break;
+        default: /* the other opcodes are not OpenQASM's */
+            break;
         }
     }
 }

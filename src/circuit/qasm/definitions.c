@@ -9,7 +9,7 @@ static const char *const keywords[KEYWORD_NONE] = {
     [KEYWORD_BARRIER] = "barrier",   [KEYWORD_IF] = "if",           [KEYWORD_MEASURE] = "measure",
     [KEYWORD_RESET] = "reset"};
 
-static const bool in_original_qelib[GATE_COUNT] = {
+static const bool in_original_qelib[GATE_QASM_COUNT] = {
     [GATE_U3] = true,  [GATE_U2] = true,  [GATE_U1] = true,  [GATE_CX] = true, [GATE_ID] = true,
     [GATE_X] = true,   [GATE_Y] = true,   [GATE_Z] = true,   [GATE_H] = true,  [GATE_S] = true,
     [GATE_SDG] = true, [GATE_T] = true,   [GATE_TDG] = true, [GATE_RX] = true, [GATE_RY] = true,
@@ -45,7 +45,7 @@ prism_status qasm_define_builtins(parser *p) {
     }
     TRY(add_builtin(p, "U", GATE_U, DEFINITION_CORE));
     TRY(add_builtin(p, "CX", GATE_CX, DEFINITION_CORE));
-    for (gate_id gate = 0; gate < GATE_COUNT; gate++) {
+    for (gate_id gate = 0; gate < GATE_QASM_COUNT; gate++) {
         TRY(add_builtin(p, gate_table[gate].name, gate,
                         in_original_qelib[gate] ? DEFINITION_QELIB : DEFINITION_ENLARGED));
     }
@@ -53,7 +53,7 @@ prism_status qasm_define_builtins(parser *p) {
 }
 
 prism_status qasm_include_qelib(parser *p, position at) {
-    for (gate_id gate = 0; gate < GATE_COUNT && !p->has_qelib; gate++) {
+    for (gate_id gate = 0; gate < GATE_QASM_COUNT && !p->has_qelib; gate++) {
         const definition *current = find_definition(p, span_of(gate_table[gate].name));
         if (in_original_qelib[gate] && current && current->kind != DEFINITION_QELIB) {
             return MALFORMED(&p->in, at, "qelib1.inc defines gate '%s', which is already defined",

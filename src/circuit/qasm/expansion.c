@@ -127,6 +127,7 @@ prism_status qasm_expand_gate(parser *p, const statement_head *head, expression_
 
 prism_status qasm_expand_operation(parser *p, token statement, opcode op) {
     const instruction step = {.op = (uint8_t)op,
+                              .pauli = PRISM_PAULI_Z,
                               .source = p->source,
                               .line = statement.at.line,
                               .num_targets = (uint32_t)p->operands.count};
