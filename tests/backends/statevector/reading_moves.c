@@ -28,6 +28,11 @@ void move_read_weights(twin *self) {
         return;
     }
     const uint32_t qubit = pick_qubit(self);
+    bool known = false;
+    if (statevector_known_value(self->state, qubit, &known)) {
+        twin_assert_close(self, "a classical qubit", known,
+                          reference_probability(&self->expected, qubit, true));
+    }
     ASSERT_OK(prism_statevector_probability_of_one(self->state, qubit, &value));
     twin_assert_close(self, "the probability of one", value,
                       reference_probability(&self->expected, qubit, true));

@@ -92,19 +92,45 @@ static void quantum_volume(twin *self) {
     }
 }
 
-START_TEST(families) {
+static void check_families(twin *self, size_t first_start) {
     static const twin_move FAMILIES[] = {fourier_transform, qaoa, all_to_all_phases, ladder, grid,
                                          quantum_volume};
+    for (size_t family = 0; family < ARRAY_LENGTH(FAMILIES); family++) {
+        self->moves++;
+        twin_restart(self, (twin_start)((first_start + 2 * family) % START_COUNT));
+        FAMILIES[family](self);
+        twin_assert_equal(self);
+    }
+}
+
+START_TEST(families) {
     prism_context *context = test_context(NULL, 0);
     const uint32_t sizes[] = {2, 5, 11, largest_test_size() - 2, largest_test_size()};
     for (size_t i = 0; i < ARRAY_LENGTH(sizes); i++) {
         twin subject = twin_create(context, sizes[i], i);
-        for (size_t family = 0; family < ARRAY_LENGTH(FAMILIES); family++) {
-            subject.moves++;
-            twin_restart(&subject, (twin_start)((i + 2 * family + 3) % START_COUNT));
-            FAMILIES[family](&subject);
-            twin_assert_equal(&subject);
+        check_families(&subject, i + 3);
+        twin_destroy(&subject);
+    }
+    prism_context_release(context);
+}
+END_TEST
+
+START_TEST(plans_of_large_states) {
+    static const twin_move MIX[] = {move_any_gate,   move_any_gate, move_one_qubit, move_two_qubits,
+                                    move_two_qubits, move_cx,       move_rzz};
+    prism_context *context = test_context(NULL, 0);
+    const uint32_t n = test_on_real_gpu() ? 18 : 15;
+    for (uint32_t effort = 1; effort <= 7; effort += 2) {
+        twin subject = twin_create(context, n, effort);
+        twin_plan_as_if_large(&subject, effort);
+        check_families(&subject, effort / 2);
+        twin_restart(&subject, START_ZERO);
+        for (int part = 0; part < 2; part++) {
+            run_program(&subject, MIX, ARRAY_LENGTH(MIX), 100);
+            move_measure(&subject);
+            move_reset(&subject);
         }
+        twin_assert_equal(&subject);
         twin_destroy(&subject);
     }
     prism_context_release(context);
@@ -171,5 +197,6 @@ END_TEST
 
 Suite *test_suite(void) {
     return suite_of("statevector circuits",
-                    (const TTest *[]){families, deep_circuits, inverses_and_statistics, NULL});
+                    (const TTest *[]){families, plans_of_large_states, deep_circuits,
+                                      inverses_and_statistics, NULL});
 }

@@ -129,6 +129,10 @@ static void check_certain_outcomes(prism_context *context) {
     reference_collapse(&subject.expected, 2, true);
     twin_x(&subject, 0);
 
+    bool value = false;
+    ck_assert(statevector_known_value(subject.state, 2, &value) && value);
+    ck_assert(statevector_known_value(subject.state, 3, &value) && !value);
+
     /* Qubits 2 and 6 are 1 and the others 0, whether they are stored or not. */
     const uint32_t qubits[] = {6, 0, 2, 3};
     for (size_t i = 0; i < ARRAY_LENGTH(qubits); i++) {

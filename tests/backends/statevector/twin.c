@@ -1,5 +1,7 @@
 #include "twin.h"
 
+#include "backends/statevector/statevector.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -55,6 +57,18 @@ void twin_restart(twin *self, twin_start start) {
             twin_x(self, qubit);
         }
     }
+}
+
+void twin_plan_as_if_large(twin *self, uint32_t effort) {
+    machine_model *machine = &self->state->device->machine;
+    machine->planning_per_amplitude = 1e-18;
+    while (planning_effort(machine, self->num_qubits) < effort) {
+        machine->planning_per_amplitude *= 2;
+    }
+    if (machine->max_tile_bits > machine->min_tile_bits + 1) {
+        machine->max_tile_bits = machine->min_tile_bits + 1;
+    }
+    machine->small_pass_bits = machine->low_bits;
 }
 
 void twin_assert_close(const twin *self, const char *what, double actual, double expected) {

@@ -38,6 +38,10 @@ twin twin_create(prism_context *context, uint32_t num_qubits, uint64_t seed);
 void twin_destroy(twin *self);
 void twin_restart(twin *self, twin_start start);
 
+/* Makes the planner act as it does on states too large to check: it searches with about `effort`
+ * (0 to 7), keeps qubits asleep, and on the CPU leaves most outside the tile. */
+void twin_plan_as_if_large(twin *self, uint32_t effort);
+
 void twin_assert_close(const twin *self, const char *what, double actual, double expected);
 void twin_assert_range(const twin *self, uint64_t first, uint64_t count);
 void twin_assert_equal(const twin *self);
