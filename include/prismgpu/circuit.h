@@ -1,11 +1,15 @@
-/* A circuit, read from OpenQASM 2 (docs/openqasm.md has the language and its limits).
+/* A circuit, read from OpenQASM 2 or from Stim's format, whichever the text is. docs/openqasm.md
+ * and docs/stim-format.md have the languages and their limits.
  *
- * Qubits and classical bits are numbered from 0 through their registers, in order of declaration.
+ * OpenQASM's qubits and classical bits are numbered from 0 through their registers, in order of
+ * declaration. A Stim circuit has no registers and no classical bits, but a record of measurements,
+ * and one more qubit than the highest that it names.
  *
  * Ownership: the caller destroys the circuit, which keeps no pointer to what it was read from.
  * Threads: a circuit never changes, so any number of threads may use it at once.
- * Errors: PARSE for a malformed circuit and UNSUPPORTED for another language or a limit, both as
- * "name:line:column: cause"; ARGUMENT for a NULL pointer; MEMORY. `*circuit` is then NULL. */
+ * Errors: PARSE for a malformed circuit and UNSUPPORTED for another language, a non-Clifford gate
+ * in Stim's format or a limit, both as "name:line:column: cause"; ARGUMENT for a NULL pointer;
+ * MEMORY. `*circuit` is then NULL. */
 #ifndef PRISMGPU_CIRCUIT_H
 #define PRISMGPU_CIRCUIT_H
 
@@ -46,10 +50,12 @@ PRISM_API const prism_register *prism_circuit_classical_registers(const prism_ci
                                                                   size_t *count);
 
 /* Gates, measurements, resets and conditions, with gate definitions and whole registers expanded.
- * Barriers and delays do not count. */
+ * Barriers and delays do not count. For Stim, this is only a measure of size: REPEAT stays folded.
+ */
 PRISM_API size_t prism_circuit_num_instructions(const prism_circuit *circuit);
 
-/* How many of those are gates, and how many are measurements. */
+/* Applications of gates, and measurements. For Stim, every REPEAT counts as unrolled, and the
+ * measurements are the length of the record, with padding and heralds. */
 PRISM_API size_t prism_circuit_num_gates(const prism_circuit *circuit);
 PRISM_API size_t prism_circuit_num_measurements(const prism_circuit *circuit);
 

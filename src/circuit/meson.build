@@ -1,7 +1,8 @@
 library_sources += files(
   'circuit.c', 'clifford_form.c', 'clifford_names.c', 'cursor.c', 'gate_table.c', 'name_table.c',
-  'noise.c',
+  'noise.c', 'read.c', 'source.c',
   'qasm/definitions.c', 'qasm/dialects.c', 'qasm/expansion.c', 'qasm/expression.c',
   'qasm/lexer.c', 'qasm/operands.c', 'qasm/reader.c', 'qasm/statements.c',
+  'stim/reader.c', 'stim/scanner.c', 'stim/syntax.c', 'stim/targets.c',
 )
 library_deps += dependency('libxxhash').partial_dependency(compile_args: true)

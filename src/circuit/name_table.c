@@ -20,6 +20,11 @@ bool span_is(span name, const char *text) {
     return spans_equal(name, span_of(text));
 }
 
+bool span_starts_with(span name, const char *prefix) {
+    const span start = span_of(prefix);
+    return name.length >= start.length && spans_equal((span){name.text, start.length}, start);
+}
+
 bool spans_equal_in_any_case(span a, span b) {
     bool equal = a.length == b.length;
     for (uint32_t i = 0; equal && i < a.length; i++) {

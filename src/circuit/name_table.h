@@ -12,6 +12,7 @@ typedef struct span {
 
 span span_of(const char *text);
 bool span_is(span name, const char *text);
+bool span_starts_with(span name, const char *prefix);
 bool spans_equal_in_any_case(span a, span b);
 
 /* Not <ctype.h>, whose answers depend on the host program's locale. */

@@ -1,4 +1,7 @@
-foreach name : ['clifford_form', 'gate_table', 'qasm', 'qasm_errors', 'qasm_files', 'qasm_limits']
+foreach name : [
+  'clifford_form', 'gate_table', 'qasm', 'qasm_errors', 'qasm_files', 'qasm_limits', 'stim',
+  'stim_errors',
+]
   suites += {'name': name, 'sources': files('test_' + name + '.c', 'reading.c')}
 endforeach
-suites += {'name': 'qasm_corpus', 'sources': files('test_qasm_corpus.c')}
+suites += {'name': 'corpus', 'sources': files('test_corpus.c')}

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+const char pauli_letters[] = "IXZY";
+
 prism_status parse_bytes(const char *text, size_t length, prism_circuit **circuit) {
     char *copy = NULL;
     ASSERT_OK(ALLOCATE(&copy, length));
@@ -23,21 +25,49 @@ void assert_refused(const char *text, prism_status status, const char *message) 
     ck_assert_ptr_null(circuit);
 }
 
+static void list_opcode(text_builder *listing, const prism_circuit *circuit,
+                        const instruction *step) {
+    static const char *const names[] = {[OP_RESET] = "reset",
+                                        [OP_MEASURE] = "measure",
+                                        [OP_IF] = "if",
+                                        [OP_REPEAT] = "repeat",
+                                        [OP_RECORD] = "record",
+                                        [OP_RECORD_RESET] = "record_reset",
+                                        [OP_RECORD_PRODUCT] = "product",
+                                        [OP_PRODUCT_PHASE] = "phase",
+                                        [OP_FEEDBACK] = "feedback",
+                                        [OP_SWEEP] = "sweep",
+                                        [OP_NOISE] = "noise",
+                                        [OP_ERROR] = "error",
+                                        [OP_ELSE_ERROR] = "else",
+                                        [OP_DETECTOR] = "detector",
+                                        [OP_OBSERVABLE] = "observable",
+                                        [OP_OBSERVABLE_PAULI] = "observable_pauli"};
+    TEXT_ADD(listing, "%s%s", step->inverted ? "!" : "",
+             step->op == OP_GATE ? gate_table[step->gate].name : names[step->op]);
+    if (step->op == OP_IF || step->op == OP_REPEAT) {
+        TEXT_ADD(listing, ":%u", instruction_block(circuit, step)->length);
+    } else if (step->op == OP_OBSERVABLE || step->op == OP_OBSERVABLE_PAULI) {
+        TEXT_ADD(listing, ":%u", step->observable);
+    } else if (step->pauli && circuit->format == PRISM_FORMAT_STIM) {
+        TEXT_ADD(listing, ":%c", pauli_letters[step->pauli]);
+    }
+}
+
 static void list_instruction(text_builder *listing, const prism_circuit *circuit,
                              const instruction *step) {
-    if (step->op == OP_IF) {
-        TEXT_ADD(listing, "if:%u", instruction_block(circuit, step)->length);
-    } else if (step->op == OP_GATE) {
-        TEXT_ADD(listing, "%s", gate_table[step->gate].name);
-    } else {
-        TEXT_ADD(listing, "%s", step->op == OP_MEASURE ? "measure" : "reset");
-    }
+    list_opcode(listing, circuit, step);
     for (uint32_t i = 0; i < step->num_arguments; i++) {
         TEXT_ADD(listing, "%s%g%s", i ? "" : "(", instruction_arguments(circuit, step)[i],
                  i + 1 < step->num_arguments ? "," : ")");
     }
     for (uint32_t i = 0; i < step->num_targets; i++) {
-        TEXT_ADD(listing, " %u", instruction_targets(circuit, step)[i]);
+        if (opcode_has_terms(step->op)) {
+            const prism_pauli_term term = instruction_terms(circuit, step)[i];
+            TEXT_ADD(listing, " %c%u", pauli_letters[term.pauli], term.qubit);
+        } else {
+            TEXT_ADD(listing, " %u", instruction_targets(circuit, step)[i]);
+        }
     }
     TEXT_ADD(listing, "; ");
 }

@@ -1,4 +1,4 @@
-/* Building OpenQASM text, and checking what the reader makes of it. */
+/* Building a circuit's text, and checking what the readers make of it. */
 #ifndef TESTS_CIRCUIT_READING_H
 #define TESTS_CIRCUIT_READING_H
 
@@ -9,6 +9,9 @@
 
 /* Takes exactly one line. */
 #define PRELUDE "OPENQASM 2.0; include \"qelib1.inc\"; qreg q[3]; qreg r[3]; creg c[3];\n"
+
+/* By prism_pauli. */
+extern const char pauli_letters[];
 
 /* Parses a copy with no terminator, named "in.qasm", so that sanitizers see a read past the end. */
 prism_status parse_bytes(const char *text, size_t length, prism_circuit **circuit);

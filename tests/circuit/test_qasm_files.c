@@ -1,5 +1,6 @@
 /* Reading from files, and including them. Each test runs in a new folder. */
 #include "circuit/qasm/limits.h"
+#include "circuit/source.h"
 #include "reading.h"
 
 #include <ftw.h>
@@ -97,7 +98,7 @@ START_TEST(includes_and_sizes_are_limited) {
     write_file("blank.inc", "");
     assert_file_refused("many.qasm", PRISM_ERROR_UNSUPPORTED, "many.qasm:1001:9:");
 
-    ck_assert_int_eq(truncate("blank.inc", QASM_MAX_TEXT_BYTES + 1), 0);
+    ck_assert_int_eq(truncate("blank.inc", SOURCE_MAX_BYTES + 1), 0);
     assert_file_refused("blank.inc", PRISM_ERROR_UNSUPPORTED, "limit of 2000000000 bytes");
 }
 END_TEST

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static const char *const keywords[KEYWORD_NONE] = {
+const char *const qasm_keywords[KEYWORD_NONE] = {
     [KEYWORD_OPENQASM] = "OPENQASM", [KEYWORD_INCLUDE] = "include", [KEYWORD_QREG] = "qreg",
     [KEYWORD_CREG] = "creg",         [KEYWORD_GATE] = "gate",       [KEYWORD_OPAQUE] = "opaque",
     [KEYWORD_BARRIER] = "barrier",   [KEYWORD_IF] = "if",           [KEYWORD_MEASURE] = "measure",
@@ -41,7 +41,7 @@ static prism_status add_builtin(parser *p, const char *name, gate_id gate, defin
 
 prism_status qasm_define_builtins(parser *p) {
     for (uint32_t word = 0; word < KEYWORD_NONE; word++) {
-        TRY(name_table_set(&p->statements, span_of(keywords[word]), word));
+        TRY(name_table_set(&p->statements, span_of(qasm_keywords[word]), word));
     }
     TRY(add_builtin(p, "U", GATE_U, DEFINITION_CORE));
     TRY(add_builtin(p, "CX", GATE_CX, DEFINITION_CORE));

@@ -1,7 +1,13 @@
 /* Recognising the languages that are easily taken for OpenQASM 2, to refuse them by name. */
 #include "circuit/qasm/parser.h"
+#include "circuit/qasm/reader.h"
 
 #define ONLY_OPENQASM_2 "is not supported; only OpenQASM 2 with qelib1.inc is"
+
+static const char *const openqasm3_words[] = {
+    "qubit", "bit",    "int",     "uint", "float", "angle",  "bool",   "const",
+    "input", "output", "let",     "def",  "for",   "while",  "switch", "else",
+    "box",   "ctrl",   "negctrl", "inv",  "pow",   "gphase", "defcal"};
 
 prism_status qasm_parse_version(parser *p) {
     const token version = p->in.current;
@@ -28,10 +34,6 @@ prism_status qasm_refuse_foreign_include(const parser *p, span file, position at
 }
 
 prism_status qasm_refuse_foreign_word(const parser *p, token word) {
-    static const char *const openqasm3_words[] = {
-        "qubit", "bit",    "int",     "uint", "float", "angle",  "bool",   "const",
-        "input", "output", "let",     "def",  "for",   "while",  "switch", "else",
-        "box",   "ctrl",   "negctrl", "inv",  "pow",   "gphase", "defcal"};
     for (size_t i = 0; i < ARRAY_LENGTH(openqasm3_words); i++) {
         if (span_is(word.text, openqasm3_words[i])) {
             return UNSUPPORTED(&p->in, word.at,
@@ -48,42 +50,16 @@ prism_status qasm_refuse_foreign_word(const parser *p, token word) {
     return PRISM_OK;
 }
 
-static bool is_hash(token next) {
-    return next.kind == TOKEN_INVALID && next.text.text[0] == '#';
-}
-
-static bool has_lower_case(span name) {
-    for (uint32_t i = 0; i < name.length; i++) {
-        if (name.text[i] >= 'a' && name.text[i] <= 'z') {
+static bool is_among(span word, const char *const *words, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (spans_equal_in_any_case(word, span_of(words[i]))) {
             return true;
         }
     }
     return false;
 }
 
-/* A program opens with a keyword. Stim's first line, after its # comments, has no semicolon, and
- * has a name in capitals or ends with a qubit's number. */
-prism_status qasm_refuse_stim(const parser *p) {
-    lexer ahead = p->in;
-    while (is_hash(ahead.current)) {
-        const uint32_t line = ahead.current.at.line;
-        while (ahead.current.kind != TOKEN_END && ahead.current.at.line == line) {
-            (void)lexer_take(&ahead);
-        }
-    }
-    const token first = lexer_take(&ahead);
-    const name_entry *known = name_table_find_in_any_case(&p->statements, first.text);
-    if (first.kind != TOKEN_NAME || (known && known->value < KEYWORD_NONE)) {
-        return PRISM_OK;
-    }
-    int last = first.kind;
-    while (last != ';' && ahead.current.kind != TOKEN_END && !is_hash(ahead.current) &&
-           ahead.current.at.line == first.at.line) {
-        last = lexer_take(&ahead).kind;
-    }
-    if (last == TOKEN_INTEGER || (last != ';' && !has_lower_case(first.text))) {
-        return UNSUPPORTED(&p->in, first.at,
-                           "this looks like a Stim circuit, which " ONLY_OPENQASM_2);
-    }
-    return PRISM_OK;
+bool qasm_is_keyword(span word) {
+    return is_among(word, qasm_keywords, KEYWORD_NONE) ||
+           is_among(word, openqasm3_words, ARRAY_LENGTH(openqasm3_words));
 }

@@ -37,7 +37,7 @@ static void locate_fault(const parser *p, const statement_head *head, const defi
         error_set("%s (in the expansion of '%.*s')", prism_last_error(),
                   SPAN_ARGS(head->name.text));
     }
-    lexer_locate_error(&p->in, head->name.at);
+    source_locate_error(p->in.name, head->name.at);
 }
 
 static prism_status push_values(parser *p, const statement_head *head, const definition *gate,

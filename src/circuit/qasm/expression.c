@@ -1,7 +1,6 @@
 #include "circuit/qasm/expression.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { TERM_NUMBER = 256, TERM_PARAMETER, TERM_NEGATE, TERM_FUNCTION };
 
@@ -14,10 +13,6 @@ static const struct {
 enum { BUILTIN_PI = ARRAY_LENGTH(functions) };
 
 prism_status expression_pool_init(expression_pool *pool) {
-    pool->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!pool->c_locale) {
-        return FAIL(PRISM_ERROR_MEMORY, "out of host memory: could not make the C locale");
-    }
     for (uint32_t i = 0; i < ARRAY_LENGTH(functions); i++) {
         TRY(name_table_set(&pool->builtins, span_of(functions[i].name), i));
     }
@@ -25,12 +20,9 @@ prism_status expression_pool_init(expression_pool *pool) {
 }
 
 void expression_pool_free(expression_pool *pool) {
-    if (pool->c_locale) {
-        freelocale(pool->c_locale);
-    }
     name_table_clear(&pool->builtins);
     free(pool->terms.items);
-    free(pool->digits.items);
+    number_reader_free(&pool->numbers);
 }
 
 /* ---- Compiling ---- */
@@ -66,11 +58,8 @@ static prism_status emit(compiler *c, expression_term term) {
 
 static prism_status compile_number(compiler *c) {
     const token number = lexer_take(c->in);
-    TRY(ARRAY_RESERVE(&c->pool->digits, number.text.length + 1));
-    char *digits = c->pool->digits.items;
-    memcpy(digits, number.text.text, number.text.length);
-    digits[number.text.length] = 0;
-    const double value = strtod_l(digits, NULL, c->pool->c_locale);
+    double value = 0;
+    TRY(number_read(&c->pool->numbers, number.text, &value));
     if (!isfinite(value)) {
         return MALFORMED(c->in, number.at, "the number %.*s is too large to be finite",
                          SPAN_ARGS(number.text));

@@ -6,8 +6,6 @@
 #include "circuit/qasm/limits.h"
 #include "support/memory.h"
 
-#include <locale.h>
-
 typedef struct expression_term {
     int kind;       /* an operator's character, or a TERM_ kind from expression.c */
     uint32_t index; /* of a parameter or a function */
@@ -17,8 +15,7 @@ typedef struct expression_term {
 typedef struct expression_pool {
     ARRAY_OF(expression_term) terms;
     name_table builtins; /* pi and the functions */
-    locale_t c_locale;
-    ARRAY_OF(char) digits;
+    number_reader numbers;
 } expression_pool;
 
 /* A list of `count` expressions, as a run of the pool's terms. */

@@ -2,14 +2,6 @@
 
 #include <string.h>
 
-static bool is_letter(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-}
-
-static bool is_control(char c) {
-    return (unsigned char)c < ' ' || c == 0x7f;
-}
-
 /* NUL past the end, which is part of no token. */
 static char peek(const lexer *in, const char *at) {
     return (char)(at < in->end ? *at : 0);
@@ -19,9 +11,9 @@ static position position_of(const lexer *in, const char *at) {
     return (position){in->line, (uint32_t)(at - in->line_start) + 1};
 }
 
-/* Steps over one character; LF, CRLF and a lone CR each end a line. */
+/* Steps over one character. */
 static const char *step_counting_lines(lexer *in, const char *at) {
-    if (*at == '\n' || (*at == '\r' && peek(in, at + 1) != '\n')) {
+    if (ends_line(at, in->end)) {
         in->line++;
         in->line_start = at + 1;
     }
@@ -31,7 +23,7 @@ static const char *step_counting_lines(lexer *in, const char *at) {
 static const char *skip_space_and_comments(lexer *in, const char *at) {
     for (;;) {
         const char c = peek(in, at);
-        if (c == ' ' || (c >= '\t' && c <= '\r')) {
+        if (is_space(c)) {
             at = step_counting_lines(in, at);
         } else if (c == '/' && peek(in, at + 1) == '/') {
             while (at < in->end && !is_line_end(*at)) {
@@ -125,37 +117,13 @@ token lexer_take(lexer *in) {
     return taken;
 }
 
-static bool starts_with(span text, const char *prefix) {
-    return text.length >= strlen(prefix) && memcmp(text.text, prefix, strlen(prefix)) == 0;
-}
-
-prism_status lexer_start(lexer *in, span text, const char *name) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const char *start =
-        text.text + (starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0);
+void lexer_start(lexer *in, span text, const char *name) {
     *in = (lexer){.name = name,
-                  .next = start,
+                  .next = text.text,
                   .end = text.text + text.length,
-                  .line_start = start,
+                  .line_start = text.text,
                   .line = 1};
-    const bool alternates_with_nul = text.length >= 2 && !text.text[0] != !text.text[1];
-    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff") || alternates_with_nul) {
-        return MALFORMED(in, position_of(in, start),
-                         "the text looks like UTF-16 or UTF-32; save it as UTF-8");
-    }
-    const char *nul = memchr(text.text, 0, text.length);
-    if (nul) {
-        while (start < nul) {
-            start = step_counting_lines(in, start);
-        }
-        return MALFORMED(in, position_of(in, nul), "a NUL byte: this is not OpenQASM text");
-    }
     (void)lexer_take(in);
-    return PRISM_OK;
-}
-
-void lexer_locate_error(const lexer *in, position at) {
-    error_set("%.1000s:%u:%u: %s", in->name, at.line, at.column, prism_last_error());
 }
 
 static void explain_invalid(span text) {
@@ -166,12 +134,8 @@ static void explain_invalid(span text) {
         error_set("the string has no closing quote");
     } else if (c == '#' || c == '/') {
         error_set("a comment in OpenQASM 2 starts with //");
-    } else if (is_control(c)) {
-        error_set("a control character (byte 0x%02x)", (unsigned char)c);
     } else {
-        error_set("a character that is not ASCII (byte 0x%02x) outside a comment, such as a curly "
-                  "quote, a no-break space or a Greek letter",
-                  (unsigned char)c);
+        source_explain_byte(c);
     }
 }
 
@@ -190,7 +154,7 @@ void lexer_explain(const lexer *in, const char *wanted) {
             at = in->previous_end;
         }
     }
-    lexer_locate_error(in, at);
+    source_locate_error(in->name, at);
 }
 
 void lexer_explain_unknown(const lexer *in, token name, const char *what, const name_table *known) {
@@ -200,5 +164,5 @@ void lexer_explain_unknown(const lexer *in, token name, const char *what, const 
         error_set("%s; names are case-sensitive: did you mean '%.*s'?", prism_last_error(),
                   SPAN_ARGS(similar->name));
     }
-    lexer_locate_error(in, name.at);
+    source_locate_error(in->name, name.at);
 }

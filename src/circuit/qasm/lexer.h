@@ -2,8 +2,7 @@
 #ifndef CIRCUIT_QASM_LEXER_H
 #define CIRCUIT_QASM_LEXER_H
 
-#include "circuit/name_table.h"
-#include "support/error.h"
+#include "circuit/source.h"
 
 /* A token of one punctuation character has that character as its kind. */
 enum {
@@ -16,11 +15,6 @@ enum {
     TOKEN_EQUALS,
     TOKEN_INVALID /* nothing expects this, so lexer_explain() reports it */
 };
-
-/* Both count from 1. */
-typedef struct position {
-    uint32_t line, column;
-} position;
 
 typedef struct token {
     int kind;
@@ -36,18 +30,11 @@ typedef struct lexer {
     position previous_end; /* just past the token before `current` */
 } lexer;
 
-/* Refuses text that is not UTF-8 or ASCII by its look, and reads the first token. */
-prism_status lexer_start(lexer *in, span text, const char *name);
+/* Reads the first token. `text` has been through source_prepare(). */
+void lexer_start(lexer *in, span text, const char *name);
 
 /* Returns the current token, and moves to the next. */
 token lexer_take(lexer *in);
-
-/* Puts "name:line:column: " before the current error message. */
-void lexer_locate_error(const lexer *in, position at);
-
-#define FAIL_AT(in, at, status, ...) (error_set(__VA_ARGS__), lexer_locate_error(in, at), (status))
-#define MALFORMED(in, at, ...) FAIL_AT(in, at, PRISM_ERROR_PARSE, __VA_ARGS__)
-#define UNSUPPORTED(in, at, ...) FAIL_AT(in, at, PRISM_ERROR_UNSUPPORTED, __VA_ARGS__)
 
 /* Sets the message for a current token that is not the `wanted` thing. */
 void lexer_explain(const lexer *in, const char *wanted);
@@ -74,15 +61,6 @@ static inline prism_status lexer_expect(lexer *in, int kind, const char *wanted)
 static inline prism_status lexer_read(lexer *in, int kind, const char *wanted, token *read) {
     *read = in->current;
     return lexer_expect(in, kind, wanted);
-}
-
-/* Not <ctype.h>, whose answers depend on the host program's locale. */
-static inline bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-static inline bool is_line_end(char c) {
-    return c == '\n' || c == '\r';
 }
 
 #endif

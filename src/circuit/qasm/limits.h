@@ -1,9 +1,8 @@
-/* What the OpenQASM reader refuses, beside the sizes in circuit.h. docs/openqasm.md lists them. */
+/* What the OpenQASM reader refuses, beside the sizes in circuit.h and source.h. */
 #ifndef CIRCUIT_QASM_LIMITS_H
 #define CIRCUIT_QASM_LIMITS_H
 
 enum {
-    QASM_MAX_TEXT_BYTES = 2000000000, /* with everything that is included */
     QASM_MAX_INCLUDES = 1000,
     QASM_MAX_INCLUDE_DEPTH = 16,
     QASM_MAX_EXPRESSION_DEPTH = 256,

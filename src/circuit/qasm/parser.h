@@ -20,6 +20,8 @@ typedef enum keyword {
     KEYWORD_NONE
 } keyword;
 
+extern const char *const qasm_keywords[KEYWORD_NONE];
+
 /* What expanding something will take. A step is one call, qubit or term of an expression, so that
  * gates which emit nothing have a cost too. Doubles, because nesting multiplies. */
 typedef struct expansion_cost {
@@ -94,7 +96,6 @@ prism_status qasm_parse_include(parser *p);
 /* ---- dialects.c ---- */
 
 /* Each fails with a message that names the language, if it sees one that is not OpenQASM 2. */
-prism_status qasm_refuse_stim(const parser *p);
 prism_status qasm_refuse_foreign_include(const parser *p, span file, position at);
 prism_status qasm_refuse_foreign_word(const parser *p, token word);
 prism_status qasm_parse_version(parser *p);

@@ -31,12 +31,19 @@ START_TEST(qasmbench_circuits_have_the_qubits_that_their_names_say) {
 }
 END_TEST
 
-START_TEST(stim_circuits_are_refused_by_name) {
+START_TEST(stim_circuits_are_read_unless_they_are_not_clifford) {
     glob_t found = find_circuits("*/*.stim");
     for (size_t i = 0; i < found.gl_pathc; i++) {
         prism_circuit *circuit = NULL;
-        ASSERT_FAILS(prism_circuit_read_file(found.gl_pathv[i], &circuit), PRISM_ERROR_UNSUPPORTED,
-                     "a Stim circuit");
+        if (strstr(found.gl_pathv[i], "/pure_surface_")) {
+            ASSERT_OK(prism_circuit_read_file(found.gl_pathv[i], &circuit));
+            ck_assert_uint_gt(prism_circuit_num_detectors(circuit), 0);
+            ck_assert_uint_eq(prism_circuit_num_observables(circuit), 1);
+        } else {
+            ASSERT_FAILS(prism_circuit_read_file(found.gl_pathv[i], &circuit),
+                         PRISM_ERROR_UNSUPPORTED, "non-Clifford");
+        }
+        prism_circuit_destroy(circuit);
     }
     globfree(&found);
 }
@@ -47,11 +54,11 @@ Suite *test_suite(void) {
     if (!corpus || !*corpus) {
         test_skip("PRISM_CORPUS is not set");
     }
-    Suite *suite = suite_create("OpenQASM corpus");
+    Suite *suite = suite_create("corpus");
     TCase *tests = tcase_create("all");
     tcase_set_timeout(tests, 120);
     tcase_add_test(tests, qasmbench_circuits_have_the_qubits_that_their_names_say);
-    tcase_add_test(tests, stim_circuits_are_refused_by_name);
+    tcase_add_test(tests, stim_circuits_are_read_unless_they_are_not_clifford);
     suite_add_tcase(suite, tests);
     return suite;
 }

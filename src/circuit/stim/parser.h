@@ -1,0 +1,148 @@
+/* The state that the parts of the Stim reader share. */
+#ifndef CIRCUIT_STIM_PARSER_H
+#define CIRCUIT_STIM_PARSER_H
+
+#include "circuit/stim/reader.h"
+
+/* Qubits, lookbacks, sweep bits and observables are all below this. */
+enum { STIM_INDEX_LIMIT = CIRCUIT_MAX_QUBITS };
+
+/* Which targets an instruction takes, and so how they become the circuit's instructions. */
+typedef enum stim_shape {
+    SHAPE_NONE,
+    SHAPE_QUBITS,
+    SHAPE_INVERTIBLE_QUBITS,
+    SHAPE_PAIRS,
+    SHAPE_MEASURED_PAIRS,
+    SHAPE_PADDING,
+    SHAPE_PRODUCTS,
+    SHAPE_ERROR,
+    SHAPE_DETECTOR,
+    SHAPE_OBSERVABLE,
+    SHAPE_REPEAT
+} stim_shape;
+
+/* What goes in an instruction's parentheses, unless it is an exact count of probabilities. */
+enum {
+    ARGUMENTS_OPTIONAL_PROBABILITY = -1,
+    ARGUMENTS_ANY_PROBABILITIES = -2,
+    ARGUMENTS_COORDINATES = -3,
+    ARGUMENTS_INDEX = -4
+};
+
+typedef struct stim_syntax {
+    const char *name;
+    stim_shape shape;
+    int arguments;
+    opcode op;
+    uint8_t variant; /* the instruction's `gate` or `channel` */
+    uint8_t pauli;
+    bool inverted;
+    bool ignored; /* checked, and its qubits counted, but it changes no result */
+    /* For a gate that a bit may control, its axis on each qubit. A bit can stand in for a Z. */
+    uint8_t axes[2];
+} stim_syntax;
+
+typedef enum target_kind {
+    TARGET_END = 0, /* of the line's targets */
+    TARGET_QUBIT = 1,
+    TARGET_PAULI = 2,
+    TARGET_RECORD = 4,
+    TARGET_SWEEP = 8,
+    TARGET_COMBINER = 16,
+    TARGET_INVERTED = 32 /* only in a set of allowed kinds */
+} target_kind;
+
+typedef struct stim_target {
+    const char *text;
+    uint32_t value; /* a qubit, lookback or sweep bit */
+    uint8_t kind, pauli;
+    bool inverted;
+} stim_target;
+
+typedef struct open_block {
+    position at;
+    size_t opener;        /* index of its OP_REPEAT */
+    circuit_totals outer; /* the circuit's totals meanwhile count the body alone */
+    uint32_t outer_earlier_records;
+} open_block;
+
+typedef struct stim_parser {
+    prism_circuit *circuit;
+    const char *name; /* for messages */
+    const char *next, *end, *line_start;
+    uint32_t line;
+    name_table names; /* in capitals; see stim_find_syntax() */
+    number_reader numbers;
+
+    /* The current line. */
+    span word; /* the instruction's name, as typed */
+    stim_syntax syntax;
+    instruction step; /* being built; its targets run to the end of their pool */
+
+    ARRAY_OF(open_block) blocks;
+    /* Before the innermost open block first runs, counted up to STIM_INDEX_LIMIT. */
+    uint32_t earlier_records;
+
+    /* For each qubit, where it last was in a product. */
+    uint32_t *term_places;
+    uint32_t num_term_places;
+} stim_parser;
+
+/* NUL at the end of the text. */
+static inline char stim_peek(const stim_parser *p) {
+    return (char)(p->next < p->end ? *p->next : 0);
+}
+
+static inline bool stim_accept(stim_parser *p, char c) {
+    const bool found = stim_peek(p) == c;
+    p->next += found;
+    return found;
+}
+
+static inline void stim_skip_blanks(stim_parser *p) {
+    while (stim_peek(p) == ' ' || stim_peek(p) == '\t') {
+        p->next++;
+    }
+}
+
+/* `text` is on the current line. */
+static inline position stim_position(const stim_parser *p, const char *text) {
+    return (position){p->line, (uint32_t)(text - p->line_start) + 1};
+}
+
+#define STIM_MALFORMED(p, text, ...) MALFORMED(p, stim_position(p, text), __VA_ARGS__)
+#define STIM_UNSUPPORTED(p, text, ...) UNSUPPORTED(p, stim_position(p, text), __VA_ARGS__)
+
+/* ---- syntax.c ---- */
+
+prism_status stim_define_names(name_table *names);
+
+/* Sets `p->syntax` from `p->word`. */
+prism_status stim_find_syntax(stim_parser *p);
+
+/* Fails if `tag` turns the current instruction into another gate. */
+prism_status stim_refuse_gate_tag(const stim_parser *p, span tag);
+
+/* ---- scanner.c ---- */
+
+/* Sets the message for what is next, which is not the `wanted` thing. */
+void stim_explain(const stim_parser *p, const char *wanted);
+#define STIM_UNEXPECTED(p, wanted) (stim_explain(p, wanted), PRISM_ERROR_PARSE)
+
+/* Reads a whole number below `limit`. Messages call it `what`. */
+prism_status stim_read_integer(stim_parser *p, const char *what, uint64_t limit, uint64_t *value);
+
+/* Each reads its part of the line, if that is there. Arguments go to the pool, for `p->step`. */
+prism_status stim_read_tag(stim_parser *p);
+prism_status stim_read_arguments(stim_parser *p);
+
+/* Reads a target of the `allowed` kinds, or TARGET_END, and counts what it refers to. */
+prism_status stim_read_target(stim_parser *p, unsigned allowed, stim_target *target);
+
+/* ---- targets.c ---- */
+
+/* Reads the line's targets, and adds its instructions to the circuit. */
+prism_status stim_read_targets(stim_parser *p);
+
+#endif
