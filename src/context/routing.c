@@ -4,11 +4,16 @@
 #include "support/memory.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 /* Starting CUDA and its primary context takes 0.33 s on an H100; then the kernels load. */
 static const double GPU_START_SECONDS = 0.4;
+
+/* Footprints, with their scratch space. The limit keeps within the backends' index widths. */
+static const double SMALL_STATE_BYTES = 56 * 0x1p20;
+static const double MOST_STATE_BYTES = 0x1p46;
 
 /* One size of a job, which must reach the threshold in a setting. */
 typedef struct measure {
@@ -97,13 +102,40 @@ static prism_status route_job(prism_context *context, const job *work, route *de
     return decide_by_measure(context, &work->measures[0], PRISM_DEVICE_GPU, decision);
 }
 
+static prism_status route_by_qubits(prism_context *context, const char *kind, setting_id threshold,
+                                    uint32_t qubits, double bytes, double cpu_seconds,
+                                    route *decision) {
+    char title[48];
+    (void)snprintf(title, sizeof title, "a %s of %" PRIu32 " qubits", kind, qubits);
+    const measure width = {threshold, qubits, qubits == 1 ? "qubit" : "qubits"};
+    const job work = {title, &width, 1, bytes, cpu_seconds};
+    return route_job(context, &work, decision);
+}
+
 prism_status route_statevector(prism_context *context, uint32_t qubits, double cpu_seconds,
                                route *decision) {
-    char title[48];
-    (void)snprintf(title, sizeof title, "a statevector of %" PRIu32 " qubits", qubits);
-    const measure width = {SETTING_MIN_QUBITS, qubits, qubits == 1 ? "qubit" : "qubits"};
-    const job work = {title, &width, 1, footprint_statevector(qubits), cpu_seconds};
-    return route_job(context, &work, decision);
+    return route_by_qubits(context, "statevector", SETTING_MIN_QUBITS, qubits,
+                           footprint_statevector(qubits), cpu_seconds, decision);
+}
+
+prism_status route_tableau(prism_context *context, uint32_t qubits, double cpu_seconds,
+                           route *decision) {
+    return route_by_qubits(context, "tableau", SETTING_STABILIZER_MIN_QUBITS, qubits,
+                           footprint_tableau(qubits), cpu_seconds, decision);
+}
+
+prism_status route_check_host_memory(const route *decision, const char *kind, uint32_t qubits,
+                                     double bytes) {
+    /* Asking the system costs more than a small state does. */
+    const double available =
+        bytes < SMALL_STATE_BYTES ? bytes : fmin((double)memory_available(), MOST_STATE_BYTES);
+    if (bytes <= available) {
+        return PRISM_OK;
+    }
+    return FAIL(PRISM_ERROR_MEMORY,
+                "a %s of %" PRIu32 " qubits needs %s of memory, and the host has %s free (%s)",
+                kind, qubits, bytes_as_text(bytes).text, bytes_as_text(available).text,
+                decision->reason);
 }
 
 prism_status route_after_allocating(const prism_context *context, prism_status status,

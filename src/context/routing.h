@@ -16,6 +16,12 @@ typedef struct route {
  * Errors, in force mode only: NO_GPU; MEMORY, with the need and what is available. */
 prism_status route_statevector(prism_context *context, uint32_t qubits, double cpu_seconds,
                                route *decision);
+prism_status route_tableau(prism_context *context, uint32_t qubits, double cpu_seconds,
+                           route *decision);
+
+/* Refuses a state that was routed to the CPU and does not fit there. Errors: MEMORY. */
+prism_status route_check_host_memory(const route *decision, const char *kind, uint32_t qubits,
+                                     double bytes);
 
 /* Takes the status of allocating a job that was routed to the GPU. Others may have taken the memory
  * since, and in auto mode the job then goes to the CPU. Any other failure is returned. */

@@ -38,6 +38,14 @@ SHARED_INLINE uint32_t lowest_bit(uint64_t mask) {
 #endif
 }
 
+SHARED_INLINE uint32_t highest_bit(uint64_t mask) {
+#ifdef __CUDACC_RTC__
+    return 63 - (uint32_t)__clzll((long long)mask);
+#else
+    return 63 - (uint32_t)__builtin_clzll(mask);
+#endif
+}
+
 /* Removes the lowest bit of a mask that is not zero, and returns its number. */
 SHARED_INLINE uint32_t pop_bit(uint64_t *mask) {
     const uint32_t bit = lowest_bit(*mask);

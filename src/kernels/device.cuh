@@ -35,6 +35,16 @@ SHARED_INLINE void block_barrier(void) {
     __syncthreads();
 }
 
+/* A barrier that also tells whether any thread voted. */
+SHARED_INLINE bool block_any(bool vote) {
+    return __syncthreads_or(vote);
+}
+
+/* In global or shared memory. Returns the old value. */
+SHARED_INLINE uint64_t atomic_xor64(uint64_t *word, uint64_t value) {
+    return atomicXor(word, value);
+}
+
 /* All 32 lanes take part in each warp operation. */
 SHARED_INLINE void warp_barrier(void) {
     __syncwarp();
@@ -45,6 +55,10 @@ SHARED_INLINE uint32_t warp_ballot(bool vote) {
 }
 
 SHARED_INLINE double warp_shuffle_xor(double value, uint32_t lane_mask) {
+    return __shfl_xor_sync(0xffffffffU, value, lane_mask);
+}
+
+SHARED_INLINE uint64_t warp_shuffle_xor_bits(uint64_t value, uint32_t lane_mask) {
     return __shfl_xor_sync(0xffffffffU, value, lane_mask);
 }
 

@@ -9,6 +9,17 @@
     X(statevector_gather, gather_arguments)                                                        \
     X(statevector_tree_leaves, outcome_tree)                                                       \
     X(statevector_tree_sums, tree_sum_arguments)                                                   \
-    X(statevector_draw, draw_arguments)
+    X(statevector_draw, draw_arguments)                                                            \
+    X(tableau_identity, tableau_view)                                                              \
+    X(tableau_layers, layer_arguments)                                                             \
+    X(tableau_row_product, row_product_arguments)                                                  \
+    X(tableau_evaluate, evaluate_arguments)                                                        \
+    X(panel_load, panel_arguments)                                                                 \
+    X(panel_words, panel_arguments)                                                                \
+    X(panel_find_pivots, panel_arguments)                                                          \
+    X(panel_masks, panel_arguments)                                                                \
+    X(panel_sweep, panel_arguments)                                                                \
+    X(panel_factors, panel_arguments)                                                              \
+    X(panel_finish, panel_arguments)
 
 #endif

@@ -3,18 +3,26 @@ kernel_sources = [
   'fill_words.cu',
   'statevector_read.cu',
   'statevector_tile.cu',
+  'tableau_gates.cu',
+  'tableau_measure.cu',
 ]
 
 # Every header that they include, as "kernels/NAME".
 kernel_headers = [
   'binomial.h',
   'bits.h',
+  'clifford.h',
   'device.cuh',
   'fill_words.h',
   'philox.h',
   'portable.h',
   'statevector_read.h',
   'statevector_tile.h',
+  'tableau.h',
+  'tableau_launch.h',
+  'tableau_panel.h',
+  'tableau_words.h',
+  'warp.cuh',
 ]
 
 embed_kernels = [import('python').find_installation(), files('embed.py')]

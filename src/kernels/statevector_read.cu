@@ -1,9 +1,9 @@
 /* The kernels that read a statevector: copying out, summing weights, and drawing shots. */
-#include "kernels/device.cuh"
 #include "kernels/statevector_read.h"
+#include "kernels/warp.cuh"
 
 SHARED_INLINE uint64_t read_thread(void) {
-    return (uint64_t)block_index() * READ_THREADS + thread_index();
+    return grid_thread(READ_THREADS);
 }
 
 KERNEL(statevector_gather, gather_arguments, READ_THREADS, 4) {

@@ -81,6 +81,21 @@ void block_barrier(void) {
     stop_at(AT_BLOCK_BARRIER);
 }
 
+bool block_any(bool vote) {
+    static _Thread_local bool any;
+    any = false;
+    block_barrier();
+    any = any || vote;
+    block_barrier();
+    const bool result = any;
+    block_barrier();
+    return result;
+}
+
+uint64_t atomic_xor64(uint64_t *word, uint64_t value) {
+    return (*word ^= value) ^ value; /* fibres switch only at barriers and warp operations */
+}
+
 void warp_barrier(void) {
     stop_at(AT_WARP_BARRIER);
 }
@@ -97,6 +112,14 @@ double warp_shuffle_xor(double value, uint32_t lane_mask) {
     given.values[lane] = value;
     stop_at(AT_SHUFFLE);
     return made.values[lane ^ lane_mask];
+}
+
+uint64_t warp_shuffle_xor_bits(uint64_t value, uint32_t lane_mask) {
+    double carrier = 0;
+    memcpy(&carrier, &value, sizeof value);
+    carrier = warp_shuffle_xor(carrier, lane_mask);
+    memcpy(&value, &carrier, sizeof value);
+    return value;
 }
 
 void warp_mma_16x8x16(double d[4], const double a[8], const double b[4], const double c[4]) {

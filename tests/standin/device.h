@@ -20,9 +20,12 @@ uint32_t block_count(void);
 char *shared_memory(void);
 
 void block_barrier(void);
+bool block_any(bool vote);
+uint64_t atomic_xor64(uint64_t *word, uint64_t value);
 void warp_barrier(void);
 uint32_t warp_ballot(bool vote);
 double warp_shuffle_xor(double value, uint32_t lane_mask);
+uint64_t warp_shuffle_xor_bits(uint64_t value, uint32_t lane_mask);
 void warp_mma_16x8x16(double d[4], const double a[8], const double b[4], const double c[4]);
 
 void async_copy16(void *shared, const void *global, bool present);

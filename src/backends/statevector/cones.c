@@ -18,8 +18,8 @@ static void rank(ranking *ranked, uint32_t beam, weighted_set set) {
         }
     }
     ranked->count += ranked->count < beam;
-    for (uint32_t i = ranked->count - 1; i > place; i--) {
-        ranked->items[i] = ranked->items[i - 1];
+    for (uint32_t i = ranked->count; i > place + 1; i--) {
+        ranked->items[i - 1] = ranked->items[i - 2];
     }
     ranked->items[place] = set;
 }

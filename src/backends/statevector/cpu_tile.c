@@ -275,7 +275,7 @@ static void apply_step(const cpu_program *program, const cpu_step *step, uint64_
 }
 
 void ISA_KERNEL(const cpu_program *program, prism_complex *amplitudes, uint64_t base,
-                 void *buffer) {
+                void *buffer) {
     slot *slots = buffer;
     load_tile(program, amplitudes + base, slots);
     for (size_t s = 0; s < program->steps.count; s++) {

@@ -8,22 +8,6 @@ static const double CPU_SECONDS_PER_GATE_AMPLITUDE = 0.15e-9;
 /* Touching the state's pages and sampling it cost about this many gates. */
 static const double CPU_FIXED_GATES = 30;
 
-static prism_status check_host_memory(const prism_statevector *state) {
-    const double need = footprint_statevector(state->num_qubits);
-    /* Asking the system costs more than a small state does. */
-    if (state->num_qubits < 20) {
-        return PRISM_OK;
-    }
-    const double available = (double)memory_available();
-    if (need <= available && state->num_qubits <= MAX_WIRES) {
-        return PRISM_OK;
-    }
-    return FAIL(PRISM_ERROR_MEMORY,
-                "a statevector of %u qubits needs %s of memory, and the host has %s free (%s)",
-                state->num_qubits, bytes_as_text(need).text, bytes_as_text(available).text,
-                state->route.reason);
-}
-
 static prism_status place_state(prism_statevector *state, double gates) {
     const double amplitudes = ldexp(1, state->num_qubits < 1000 ? (int)state->num_qubits : 1000);
     const double cpu_seconds = CPU_SECONDS_PER_GATE_AMPLITUDE * (gates + CPU_FIXED_GATES) *
@@ -35,7 +19,8 @@ static prism_status place_state(prism_statevector *state, double gates) {
         TRY(route_after_allocating(state->context, status, &state->route));
     }
     if (state->route.device == PRISM_DEVICE_CPU) {
-        TRY(check_host_memory(state));
+        TRY(route_check_host_memory(&state->route, "statevector", state->num_qubits,
+                                    footprint_statevector(state->num_qubits)));
         TRY(cpu_executor_create(state->context, state->num_qubits, &state->device));
     }
     return prism_statevector_clear(state);
