@@ -108,7 +108,7 @@ SHARED_INLINE void add_to_row_phases(const tableau_view *view, uint32_t half, ui
 }
 
 /* A warp applies one gate at a time to one chunk, and keeps the rows' phases in registers. */
-KERNEL(tableau_layers, layer_arguments, 32 * GATE_WARPS, 2) {
+KERNEL(tableau_layers, layer_arguments, 32 * GATE_WARPS, 3) {
     const tableau_view *view = &arguments.view;
     const uint32_t lane = thread_index() % 32;
     const uint32_t warp = thread_index() / 32;

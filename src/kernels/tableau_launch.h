@@ -6,7 +6,7 @@
 
 enum {
     TABLEAU_THREADS = 256, /* of the kernels that give a thread or a warp to each item */
-    GATE_WARPS = 16,
+    GATE_WARPS = 8,
     GATE_SHARED_BYTES = GATE_WARPS * 32 * 4 * 8,
     LONE_BLOCK_THREADS = 1024, /* of those that run as one block */
     LONE_BLOCK_SHARED_BYTES = 8192,

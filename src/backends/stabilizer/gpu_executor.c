@@ -10,7 +10,7 @@
 enum {
     /* One block for each chunk runs a layer this narrow sooner than a launch could begin. */
     NARROW_LAYER = 4 * GATE_WARPS,
-    GATE_BLOCKS_PER_MULTIPROCESSOR = 6,
+    GATE_BLOCKS_PER_MULTIPROCESSOR = 3,
     SWEEP_BLOCKS_PER_MULTIPROCESSOR = 3,
     FILL_BLOCKS_PER_MULTIPROCESSOR = 16
 };
