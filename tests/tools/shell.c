@@ -6,9 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static char scratch[] = "/tmp/prismgpu-test-XXXXXX";
-
 void shell_enter(void) {
+    char scratch[] = "/tmp/prismgpu-test-XXXXXX";
     ck_assert_ptr_nonnull(mkdtemp(scratch));
     ck_assert_int_eq(chdir(scratch), 0);
     setenv("COMMAND_FOLDER", COMMAND_FOLDER, 1);

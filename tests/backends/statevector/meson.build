@@ -17,6 +17,7 @@ foreach name, devices : {
   'sampling': every_device,
   'threads': every_device,
   'errors': ['cpu', 'standin', 'gpu'],
+  'tour': ['standin', 'gpu', 'gpu-fma'],
   'faults': ['standin'],
   'huge': ['gpu', 'gpu-fma'],
 }
