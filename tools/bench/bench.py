@@ -8,7 +8,6 @@ or the engines disagree."""
 
 import argparse
 import json
-import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -16,12 +15,19 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from families import FAMILIES, Circuit, generate
+from front_end import (
+    MEBIBYTE,
+    add_common_arguments,
+    cell,
+    check_common_arguments,
+    environment,
+    integer,
+    print_cells,
+)
 from measurement import Measurement, agree, run_timer
 from peer_custatevec import WHEEL_FOLDER, CuStateVec
 
-DEFAULT_TIMER = Path(__file__).resolve().parents[2] / "build/tools/bench/prismgpu-timer"
 DEFAULT_FUSION_SIZES = {"custatevec": [0, 3, 4, 5, 6], "aer": [1, 2, 3, 4, 5]}
-MEBIBYTE = 2**20
 
 Peer = Callable[[Circuit, Path, Measurement], Measurement]
 
@@ -37,24 +43,12 @@ class Row:
     agree: bool | None
 
 
-def integer(least: int, most: int) -> Callable[[str], int]:
-    def integer_in_range(text: str) -> int:
-        if not least <= int(text) <= most:
-            raise argparse.ArgumentTypeError(f"must be from {least} to {most}")
-        return int(text)
-
-    return integer_in_range
-
-
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
+    add_common_arguments(parser, "prismgpu-timer")
     add = parser.add_argument
-    add("--device", choices=["cpu", "gpu"], default="cpu")
     add("--qubits", type=integer(1, 63), nargs="+", default=[20], metavar="N")
     add("--families", choices=FAMILIES, nargs="+", default=list(FAMILIES))
-    add("--seed", type=integer(0, 2**64 - 1), default=1)
-    add("--repeats", type=integer(1, 1000), default=5)
-    add("--threads", type=integer(1, 1024), default=len(os.sched_getaffinity(0)))
     add("--shots", type=integer(0, 2**31 - 1), default=10**6, help="timed apart; 0 skips them")
     add("--startup", action="store_true", help="also time compiling and loading the GPU kernels")
     add("--peer", choices=DEFAULT_FUSION_SIZES)
@@ -68,16 +62,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--peer_shots", action="store_true", help="time cuStateVec's sampling too")
     add("--cuquantum", type=Path, default=WHEEL_FOLDER, help="cuStateVec's include/ and lib/")
     add("--cuda", type=Path, default=Path("/usr/local/cuda"), help="the toolkit, for cuStateVec")
-    add("--timer", type=Path, default=DEFAULT_TIMER, help="a build's prismgpu-timer")
-    add("--json", type=Path, help="write every figure to this file")
     add("--write_gates", type=Path, metavar="FOLDER", help="only write the gate files")
     options = parser.parse_args()
-    if not options.write_gates and not options.timer.is_file():
-        parser.error(f"{options.timer} is missing: build the project, or give --timer")
+    check_common_arguments(parser, options, needs_timer=not options.write_gates)
     if options.startup and options.device != "gpu":
         parser.error("--startup needs --device gpu")
-    if options.json and not options.json.parent.is_dir():
-        parser.error(f"--json: there is no folder {options.json.parent}")
     options.fusion = options.fusion or DEFAULT_FUSION_SIZES.get(options.peer)
     return options
 
@@ -86,11 +75,6 @@ def circuits(options: argparse.Namespace) -> Iterator[Circuit]:
     for num_qubits in options.qubits:
         for family in options.families:
             yield generate(family, num_qubits, options.seed)
-
-
-def environment(options: argparse.Namespace) -> dict[str, str]:
-    mode = "force" if options.device == "gpu" else "off"
-    return {"PRISM_GPU_MODE": mode, "PRISM_THREADS": str(options.threads)}
 
 
 def choose_peer(options: argparse.Namespace, scratch: Path) -> Peer:
@@ -133,10 +117,6 @@ def measure_startup(options: argparse.Namespace, scratch: Path) -> dict[str, Mea
     return {name: run_timer(options.timer, file, settings, repeats=1) for name in ("cold", "warm")}
 
 
-def cell(result: Measurement, name: str, unit: float = 1e-3, digits: int = 2) -> str:
-    return f"{result.figures[name] / unit:.{digits}f}" if name in result.figures else "-"
-
-
 COLUMNS: dict[str, Callable[[Row], str]] = {
     "circuit": lambda row: row.family,
     "qubits": lambda row: str(row.qubits),
@@ -158,7 +138,7 @@ COLUMNS: dict[str, Callable[[Row], str]] = {
 
 
 def print_row(row: Row) -> None:
-    print("  ".join(show(row).rjust(len(title)) for title, show in COLUMNS.items()), flush=True)
+    print_cells(COLUMNS, row)
     for name, result in (("prismgpu", row.ours), ("the peer", row.peer)):
         if result.error:
             print(f"    {name} failed: {result.error}", flush=True)

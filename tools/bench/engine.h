@@ -3,6 +3,7 @@
 #define BENCH_ENGINE_H
 
 #include "gate_file.h"
+#include "timing.h"
 
 typedef struct engine engine;
 
@@ -25,8 +26,5 @@ double engine_probability_of_index(engine *self, uint64_t index);
 
 /* Prints the engine's own figures with report(). */
 void engine_report(engine *self);
-
-/* Provided by timer.c: prints a line of "name value". */
-void report(const char *name, double value);
 
 #endif

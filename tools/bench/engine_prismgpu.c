@@ -1,50 +1,16 @@
 /* prismgpu as a timed engine, through its public interface. */
 #include "engine.h"
-#include "prismgpu.h"
+#include "gpu_watch.h"
 
 #include <err.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 
 struct engine {
     prism_context *context;
     prism_statevector *state;
     prism_statevector_stats before_last_run;
-
-    /* Scratch memory may come and go within a call, so a thread watches it during the warm-up.
-     * The figures cover the whole GPU, other programs included. */
-    bool on_gpu;
-    pthread_t watcher;
-    atomic_bool watching;
-    uint64_t free_at_start, least_free;
+    gpu_watch watch;
 };
-
-static void check(prism_status status) {
-    if (status != PRISM_OK) {
-        errx(EXIT_FAILURE, "%s", prism_last_error());
-    }
-}
-
-static prism_gpu_info gpu_info(engine *self) {
-    prism_gpu_info info;
-    check(prism_context_gpu_info(self->context, &info));
-    return info;
-}
-
-static void *watch_device_memory(void *argument) {
-    engine *self = argument;
-    for (bool more = true; more;) {
-        nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
-        more = atomic_load(&self->watching);
-        const uint64_t free_now = gpu_info(self).free_memory;
-        if (free_now < self->least_free) {
-            self->least_free = free_now;
-        }
-    }
-    return NULL;
-}
 
 engine *engine_create(uint32_t num_qubits, int fusion) {
     if (fusion) {
@@ -55,21 +21,9 @@ engine *engine_create(uint32_t num_qubits, int fusion) {
         err(EXIT_FAILURE, "allocating");
     }
     check(prism_context_create(NULL, 0, &self->context));
-    if (prism_context_start_gpu(self->context) == PRISM_OK) {
-        report("start_seconds", prism_context_setup_seconds(self->context));
-        const prism_gpu_info info = gpu_info(self);
-        report("module_seconds", info.module_seconds);
-        report("module_from_cache", info.module_from_cache);
-        self->free_at_start = self->least_free = info.free_memory;
-    }
-
+    gpu_watch_start(&self->watch, self->context);
     check(prism_statevector_create(self->context, num_qubits, &self->state));
-    self->on_gpu = prism_statevector_device(self->state) == PRISM_DEVICE_GPU;
-    report("on_gpu", self->on_gpu);
-    atomic_init(&self->watching, true);
-    if (self->on_gpu && pthread_create(&self->watcher, NULL, watch_device_memory, self) != 0) {
-        errx(EXIT_FAILURE, "cannot start a thread");
-    }
+    report("on_gpu", prism_statevector_device(self->state) == PRISM_DEVICE_GPU);
     return self;
 }
 
@@ -80,12 +34,7 @@ void engine_destroy(engine *self) {
 }
 
 void engine_end_warm_up(engine *self) {
-    if (!self->on_gpu) {
-        return;
-    }
-    atomic_store(&self->watching, false);
-    pthread_join(self->watcher, NULL);
-    report("peak_device_bytes", (double)(self->free_at_start - self->least_free));
+    gpu_watch_end(&self->watch);
 }
 
 static prism_status apply(prism_statevector *state, const listed_gate *gate) {

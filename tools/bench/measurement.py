@@ -50,9 +50,13 @@ def agree(ours: Measurement, peer: Measurement, num_qubits: int) -> bool | None:
 
 
 def run_timer(
-    timer: Path, gate_file: Path, environment: Mapping[str, str], **flags: int
+    timer: Path, circuit_file: Path, environment: Mapping[str, str], **flags: int | Path
 ) -> Measurement:
-    command = [timer.absolute(), *(f"--{name}={value}" for name, value in flags.items()), gate_file]
+    command = [
+        timer.absolute(),
+        *(f"--{name}={value}" for name, value in flags.items()),
+        circuit_file,
+    ]
     done = subprocess.run(
         [str(word) for word in command],
         env={**os.environ, **environment},

@@ -11,6 +11,7 @@ from measurement import Measurement, fastest, run_timer
 HERE = Path(__file__).resolve().parent
 PACKAGES = Path(sysconfig.get_path("purelib"))
 WHEEL_FOLDER = PACKAGES / "cuquantum"
+SOURCES = ("timer.c", "timing.c", "gate_file.c", "engine_custatevec.c")
 
 
 class CuStateVec:
@@ -25,7 +26,7 @@ class CuStateVec:
         command = [
             *("cc", "-std=c11", "-O2", "-D_GNU_SOURCE", "-o", str(self.timer)),
             *(f"-I{folder}" for folder in includes),
-            *(str(HERE / name) for name in ("timer.c", "gate_file.c", "engine_custatevec.c")),
+            *(str(HERE / name) for name in SOURCES),
             *(str(folders[0] / "libcustatevec.so.1"), "-lm", "-Wl,--allow-shlib-undefined"),
         ]
         built = subprocess.run(command, capture_output=True, text=True, check=False)

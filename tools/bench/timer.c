@@ -5,10 +5,8 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
-enum { MAX_REPEATS = 1000, MAX_FUSION = 10, PROBED_INDICES = 8 };
+enum { MAX_FUSION = 10, PROBED_INDICES = 8 };
 
 static const char USAGE[] = "usage: timer [--repeats N] [--shots N] [--fusion N] GATE_FILE\n"
                             "The PRISM_* variables choose prismgpu's device and threads.";
@@ -17,22 +15,6 @@ typedef struct timer_options {
     unsigned repeats, shots, fusion;
     const char *path;
 } timer_options;
-
-void report(const char *name, double value) {
-    /* Flushed, so that the figures so far survive an engine's crash. */
-    if (printf("%s %.15g\n", name, value) < 0 || fflush(stdout) != 0) {
-        err(EXIT_FAILURE, "writing the results");
-    }
-}
-
-static unsigned parse_count(const char *flag, const char *text, long least, long most) {
-    char *end = NULL;
-    const long value = strtol(text, &end, 10);
-    if (end == text || *end || value < least || value > most) {
-        errx(EXIT_FAILURE, "%s takes an integer from %ld to %ld", flag, least, most);
-    }
-    return (unsigned)value;
-}
 
 static timer_options parse_options(int argc, char **argv) {
     static const struct option FLAGS[] = {{"repeats", required_argument, NULL, 'r'},
@@ -56,39 +38,6 @@ static timer_options parse_options(int argc, char **argv) {
     }
     options.path = argv[optind];
     return options;
-}
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static int compare_doubles(const void *a, const void *b) {
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static double median(double *values, unsigned count) {
-    qsort(values, count, sizeof *values, compare_doubles);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
-/* getrusage() would include the peak of the process that started this one. */
-static double peak_resident_bytes(void) {
-    static const char FIELD[] = "VmHWM:";
-    FILE *status = fopen("/proc/self/status", "r");
-    if (!status) {
-        err(EXIT_FAILURE, "/proc/self/status");
-    }
-    double kibibytes = 0;
-    for (char line[256]; fgets(line, sizeof line, status);) {
-        if (strncmp(line, FIELD, strlen(FIELD)) == 0) {
-            kibibytes = strtod(line + strlen(FIELD), NULL);
-        }
-    }
-    (void)fclose(status);
-    return 1024 * kibibytes;
 }
 
 /* Each name says what was probed, so that bench.py can ask another engine for the same. Marginals

@@ -1,0 +1,19 @@
+/* What the timer programs share. A failure ends the program. */
+#ifndef BENCH_TIMING_H
+#define BENCH_TIMING_H
+
+enum { MAX_REPEATS = 1000 };
+
+/* Prints a line of "name value". */
+void report(const char *name, double value);
+
+unsigned parse_count(const char *flag, const char *text, long least, long most);
+
+double now(void);
+
+/* Sorts `values`. */
+double median(double *values, unsigned count);
+
+double peak_resident_bytes(void);
+
+#endif
