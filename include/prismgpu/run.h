@@ -1,9 +1,15 @@
 /* Running a whole circuit for its counts.
  *
- * The counts are a function of the circuit, the shots, the seed and `keep_state`: not of the
- * device, the threads or the memory budget. Qubits that no gate touches are not simulated.
- * Measurements that nothing depends on are drawn together at the end. Any other measurement or
- * reset splits the shots between its outcomes, so cost follows the distinct branches.
+ * The counts are a function of the circuit, the shots, the seed, the backend and `keep_state`: not
+ * of the device, the threads or the memory budget. Unused qubits are not simulated.
+ *
+ * On the statevector, measurements that nothing depends on are drawn together at the end. Any other
+ * measurement or reset splits the shots between its outcomes, so cost follows the distinct
+ * branches.
+ *
+ * The stabilizer backend runs every shot, and shot i is a function of the circuit, the seed and i.
+ * Sweep bits are 0. A shot may have 2^31 measurements and 2^40 operations (instructions and their
+ * targets, with every REPEAT unrolled), and a run about 2^44 operations.
  *
  * Threads: any number of runs may share a context and a circuit. Any number of threads may read a
  * result at once. */
@@ -15,23 +21,32 @@
 
 #define PRISM_MAX_SHOTS (UINT64_C(1) << 53)
 
+typedef enum prism_backend {
+    /* The stabilizer backend for a Stim circuit, and for a Clifford OpenQASM circuit with gates on
+     * more than 24 qubits unless its state is kept. Otherwise the statevector. */
+    PRISM_BACKEND_AUTO = 0,
+    PRISM_BACKEND_STATEVECTOR = 1, /* any OpenQASM circuit */
+    PRISM_BACKEND_STABILIZER = 2   /* any Clifford circuit, in either format */
+} prism_backend;
+
 /* Every field but `shots` has its default at zero. */
 typedef struct prism_run_options {
     uint64_t shots; /* 0 to PRISM_MAX_SHOTS */
+    prism_backend backend;
 
     /* Without a seed, the system's entropy gives one below 2^53, which the summary reports. */
     bool has_seed;
     uint64_t seed;
 
-    /* Bytes for the states of branches that wait their turn; those that do not fit are computed
-     * again. The default is half of the memory that is free beside the state. */
+    /* Bytes for the statevectors of branches that wait their turn; those that do not fit are
+     * computed again. The default is half of the memory that is free beside the state. */
     bool has_branch_memory;
     uint64_t branch_memory;
 
-    /* Keeps the state before the final measurements, idle qubits included. A measurement is final
-     * if no gate or reset follows on its qubit and no condition reads its bit. If another one, or a
-     * reset, can go either way, the shots share no single state: the run is then refused unless
-     * `shots` is 1, and the state is that of the one shot. */
+    /* Keeps the statevector before the final measurements, idle qubits included. A measurement is
+     * final if no gate or reset follows on its qubit and no condition reads its bit. If another
+     * one, or a reset, can go either way, the shots share no single state: the run is then refused
+     * unless `shots` is 1, and the state is that of the one shot. */
     bool keep_state;
 
     prism_progress_callback progress; /* its fraction is an estimate, and never falls */
@@ -39,19 +54,26 @@ typedef struct prism_run_options {
 } prism_run_options;
 
 typedef struct prism_run_summary {
-    const char *backend;
+    const char *backend; /* "statevector" or "stabilizer" */
     prism_device device;
     const char *reason; /* why that device */
     uint64_t shots, seed;
     struct {
-        uint32_t qubits;        /* that were simulated */
+        uint32_t qubits; /* that were simulated */
+
+        /* On the statevector, and otherwise 0. */
         uint64_t passes, steps; /* as in prism_statevector_stats, over all branches */
         uint64_t branches;      /* distinct histories of mid-circuit outcomes */
         uint64_t replays;       /* branches computed again for lack of memory */
+
+        /* On the stabilizer backend, and otherwise 0. */
+        uint64_t gates, measurements, batches,
+            panels;        /* as in prism_tableau_stats, over all shots */
+        uint32_t tableaux; /* that shared the shots */
     } plan;
     struct {            /* these add up to the time of the call */
         double setup;   /* loading CUDA and the kernels, if this run did so */
-        double compile; /* planning */
+        double compile; /* planning, which on a tableau includes drawing the noise */
         double execute; /* all the rest */
     } seconds;
 } prism_run_summary;
@@ -61,7 +83,8 @@ typedef struct prism_result prism_result;
 /* `context` may be NULL, for a private one made from the environment. The caller destroys the
  * result, which outlives the circuit and the context. On failure `*result` is NULL.
  * Errors: ARGUMENT; MEMORY, before allocating a state that is too large, with its need;
- * UNSUPPORTED as told at `keep_state`; CANCELLED; NO_GPU in force mode; DEVICE; SYSTEM. */
+ * UNSUPPORTED as told at `keep_state`, and before any work for a circuit that the backend cannot
+ * run or that passes its limits; CANCELLED; NO_GPU in force mode; DEVICE; SYSTEM. */
 PRISM_API prism_status prism_run(prism_context *context, const prism_circuit *circuit,
                                  const prism_run_options *options, prism_result **result);
 
@@ -78,11 +101,12 @@ PRISM_API const prism_run_summary *prism_result_summary(const prism_result *resu
 PRISM_API size_t prism_result_num_outcomes(const prism_result *result);
 PRISM_API uint64_t prism_result_count(const prism_result *result, size_t index);
 
-/* Classical bit c is bit c % 64 of word c / 64. */
+/* Classical bit c is bit c % 64 of word c / 64. For Stim, it is entry c of the record. */
 PRISM_API const uint64_t *prism_result_bits(const prism_result *result, size_t index);
 
 /* Writes Qiskit's key: bit 0 rightmost, the last-declared register leftmost, a space between
- * registers. `key` has room for prism_result_key_length() characters and a terminator. */
+ * registers. For Stim it is the record, first measurement first. `key` has room for
+ * prism_result_key_length() characters and a terminator. */
 PRISM_API size_t prism_result_key_length(const prism_result *result);
 PRISM_API void prism_result_key(const prism_result *result, size_t index, char *key);
 

@@ -116,19 +116,28 @@ static bool print_counts(const prism_result *result, FILE *stream) {
     return true;
 }
 
+static json_t *describe_plan(const prism_run_summary *run) {
+    if (strcmp(run->backend, "stabilizer") == 0) {
+        return json_pack("{sI sI sI sI sI sI}", "qubits", (json_int_t)run->plan.qubits, "gates",
+                         (json_int_t)run->plan.gates, "measurements",
+                         (json_int_t)run->plan.measurements, "batches",
+                         (json_int_t)run->plan.batches, "panels", (json_int_t)run->plan.panels,
+                         "tableaux", (json_int_t)run->plan.tableaux);
+    }
+    return json_pack("{sI sI sI sI sI}", "qubits", (json_int_t)run->plan.qubits, "passes",
+                     (json_int_t)run->plan.passes, "steps", (json_int_t)run->plan.steps, "branches",
+                     (json_int_t)run->plan.branches, "replays", (json_int_t)run->plan.replays);
+}
+
 static json_t *describe_run(const job *work) {
     const prism_run_summary *run = prism_result_summary(work->result);
-    json_t *plan =
-        json_pack("{sI sI sI sI sI}", "qubits", (json_int_t)run->plan.qubits, "passes",
-                  (json_int_t)run->plan.passes, "steps", (json_int_t)run->plan.steps, "branches",
-                  (json_int_t)run->plan.branches, "replays", (json_int_t)run->plan.replays);
     json_t *seconds =
         json_pack("{sf sf sf sf}", "setup", run->seconds.setup, "parse", work->parse_seconds,
                   "compile", run->seconds.compile, "execute", run->seconds.execute);
     return json_pack("{so so ss ss so so so}", "shots", json_exact_integer(run->shots), "seed",
                      json_exact_integer(run->seed), "backend", run->backend, "device",
                      run->device == PRISM_DEVICE_GPU ? "gpu" : "cpu", "reason",
-                     json_text(run->reason), "plan", plan, "seconds", seconds);
+                     json_text(run->reason), "plan", describe_plan(run), "seconds", seconds);
 }
 
 static bool write_counts(job *work) {

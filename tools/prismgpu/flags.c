@@ -42,7 +42,8 @@ static const struct {
     [FLAG_SEED] = {"seed", "N", COMMAND_RUN, "default: random; the result reports it"},
     [FLAG_THREADS] = {"threads", "N", EVERY_COMMAND, "default: PRISM_THREADS, or every core"},
     [FLAG_DEVICE] = {"device", "auto|cpu|gpu", EVERY_COMMAND, "default: PRISM_GPU_MODE, or auto"},
-    [FLAG_BACKEND] = {"backend", "auto|statevector", COMMAND_RUN, "both mean the statevector"},
+    [FLAG_BACKEND] = {"backend", "auto|statevector|stabilizer", COMMAND_RUN,
+                      "default: auto, by the circuit"},
     [FLAG_PRECISION] = {"precision", "f64", COMMAND_RUN, "amplitudes are complex128"},
     [FLAG_STATE_OUT] = {"state_out", "FILE.npy", COMMAND_RUN,
                         "the state before the final measurements"},
@@ -97,6 +98,14 @@ static bool parse_device(const char *text, flags *given) {
     return true;
 }
 
+/* The alternatives are listed in the order of prism_backend. */
+static bool parse_backend(const char *text, flags *given) {
+    size_t choice = 0;
+    const bool ok = parse_choice(FLAG_BACKEND, text, &choice);
+    given->run.backend = (prism_backend)choice;
+    return ok;
+}
+
 static bool parse_flag(flag_id flag, const char *text, flags *given) {
     switch (flag) {
     case FLAG_IN:
@@ -119,6 +128,7 @@ static bool parse_flag(flag_id flag, const char *text, flags *given) {
     case FLAG_DEVICE:
         return parse_device(text, given);
     case FLAG_BACKEND:
+        return parse_backend(text, given);
     case FLAG_PRECISION:
         return parse_choice(flag, text, &(size_t){0});
     case FLAG_JSON:
@@ -166,7 +176,7 @@ bool flags_parse(command_id command, int argc, char **argv, flags *given) {
 }
 
 void flags_print_help(command_id command) {
-    enum { USAGE_WIDTH = 24 };
+    enum { USAGE_WIDTH = 34 };
     for (int flag = 0; flag < FLAG_COUNT; flag++) {
         if (flag_table[flag].commands & command) {
             const char *name = flag_table[flag].name;

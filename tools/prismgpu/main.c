@@ -15,7 +15,7 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    {"run", "Simulate an OpenQASM 2 circuit and print its counts as JSON.", COMMAND_RUN,
+    {"run", "Simulate an OpenQASM 2 or Stim circuit and print its counts as JSON.", COMMAND_RUN,
      command_run},
     {"info", "Describe the GPU, or say why none is usable, and list the settings.", COMMAND_INFO,
      command_info},

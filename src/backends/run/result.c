@@ -2,10 +2,16 @@
 
 #include "support/error.h"
 
+#include <string.h>
+
 prism_status result_create(const prism_circuit *circuit, prism_result **result) {
     TRY(ALLOCATE(result, 1));
     prism_result *made = *result;
-    made->num_clbits = prism_circuit_num_clbits(circuit);
+    made->format = prism_circuit_get_format(circuit);
+    const bool is_stim = made->format == PRISM_FORMAT_STIM;
+    made->num_clbits =
+        is_stim ? prism_circuit_num_measurements(circuit) : prism_circuit_num_clbits(circuit);
+    made->counts.lowest_bit_leads = is_stim;
     made->counts.words = (made->num_clbits + 63) / 64;
     const prism_register *registers =
         prism_circuit_classical_registers(circuit, &made->num_registers);
@@ -13,6 +19,15 @@ prism_status result_create(const prism_circuit *circuit, prism_result **result) 
     for (size_t i = 0; i < made->num_registers; i++) {
         made->register_sizes[i] = registers[i].size;
     }
+    return PRISM_OK;
+}
+
+prism_status result_set_route(prism_result *result, const char *backend, prism_device device,
+                              const char *reason) {
+    TRY(ALLOCATE(&result->reason, strlen(reason) + 1));
+    result->summary.backend = backend;
+    result->summary.device = device;
+    result->summary.reason = memcpy(result->reason, reason, strlen(reason) + 1);
     return PRISM_OK;
 }
 
@@ -44,16 +59,22 @@ const uint64_t *prism_result_bits(const prism_result *result, size_t index) {
 }
 
 size_t prism_result_key_length(const prism_result *result) {
-    return result->num_registers ? result->num_clbits + result->num_registers - 1 : 0;
+    return result->num_clbits + (result->num_registers ? result->num_registers - 1 : 0);
+}
+
+static char digit_at(const uint64_t *bits, uint64_t clbit) {
+    return (char)('0' + (bits[clbit / 64] >> clbit % 64 & 1));
 }
 
 void prism_result_key(const prism_result *result, size_t index, char *key) {
     const uint64_t *bits = prism_result_bits(result, index);
-    uint32_t clbit = result->num_clbits;
+    for (uint64_t i = 0; result->format == PRISM_FORMAT_STIM && i < result->num_clbits; i++) {
+        *key++ = digit_at(bits, i);
+    }
+    uint64_t clbit = result->num_clbits;
     for (size_t i = result->num_registers; i-- > 0;) {
         for (uint32_t left = result->register_sizes[i]; left > 0; left--) {
-            clbit--;
-            *key++ = (char)('0' + (bits[clbit / 64] >> clbit % 64 & 1));
+            *key++ = digit_at(bits, --clbit);
         }
         if (i > 0) {
             *key++ = ' ';

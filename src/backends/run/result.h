@@ -8,13 +8,19 @@ struct prism_result {
     prism_run_summary summary;
     char *reason; /* what the summary points to */
     tally counts;
-    uint32_t num_clbits, *register_sizes;
+    prism_circuit_format format;
+    uint64_t num_clbits; /* for Stim, the record's length */
+    uint32_t *register_sizes;
     size_t num_registers;
     prism_statevector *state; /* may be NULL */
 };
 
-/* An empty result, shaped for the circuit's classical registers. If `*result` is set, the caller
- * destroys it whatever the status. */
+/* An empty result, shaped for the circuit's classical registers or its record. If `*result` is set,
+ * the caller destroys it whatever the status. */
 prism_status result_create(const prism_circuit *circuit, prism_result **result);
+
+/* Sets the summary's backend, device and a copy of `reason`. */
+prism_status result_set_route(prism_result *result, const char *backend, prism_device device,
+                              const char *reason);
 
 #endif

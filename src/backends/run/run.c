@@ -1,5 +1,6 @@
 #include "backends/run/branches.h"
 #include "backends/run/result.h"
+#include "backends/run/tableau_crew.h"
 #include "backends/statevector/branching.h"
 #include "support/clock.h"
 #include "support/error.h"
@@ -9,6 +10,16 @@
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Above this, a state takes over 256 MiB, and a Clifford circuit is better off on a tableau. */
+enum { MAX_CLIFFORD_STATEVECTOR_QUBITS = 24 };
+
+typedef struct run_request {
+    prism_context *context;
+    const prism_circuit *circuit;
+    const prism_run_options *options;
+    double start;
+} run_request;
 
 static prism_status choose_seed(const prism_run_options *options, uint64_t *seed) {
     if (options->has_seed) {
@@ -23,55 +34,108 @@ static prism_status choose_seed(const prism_run_options *options, uint64_t *seed
     return PRISM_OK;
 }
 
-static prism_status describe_state(prism_result *result) {
-    const char *reason = prism_statevector_reason(result->state);
-    TRY(ALLOCATE(&result->reason, strlen(reason) + 1));
-    memcpy(result->reason, reason, strlen(reason) + 1);
-    const prism_statevector_stats stats = prism_statevector_get_stats(result->state);
+static prism_status run_on_statevector(const run_request *run, const schedule *plan,
+                                       prism_result *result) {
     prism_run_summary *summary = &result->summary;
-    summary->backend = "statevector";
-    summary->device = prism_statevector_device(result->state);
-    summary->reason = result->reason;
+    summary->seconds.compile = clock_seconds() - run->start;
+    summary->plan.qubits = plan->num_slots;
+    const double earlier_setup = prism_context_setup_seconds(run->context);
+    TRY(statevector_create_for_job(run->context, plan->num_slots,
+                                   schedule_estimate_gates(plan, summary->shots), &result->state));
+    summary->seconds.setup = prism_context_setup_seconds(run->context) - earlier_setup;
+
+    TRY(branches_run(plan, run->options, result->state, &result->counts, summary));
+    TRY(result_set_route(result, "statevector", prism_statevector_device(result->state),
+                         prism_statevector_reason(result->state)));
+    const prism_statevector_stats stats = prism_statevector_get_stats(result->state);
     summary->plan.passes = stats.passes;
     summary->plan.steps = stats.steps;
     summary->seconds.compile += stats.planning_seconds;
+    if (!run->options->keep_state) {
+        prism_statevector_destroy(prism_result_take_state(result));
+    }
     return PRISM_OK;
 }
 
-static prism_status run_schedule(prism_context *context, const schedule *plan,
-                                 const prism_run_options *options, prism_result *result) {
+static prism_status run_on_tableaux(const run_request *run, const tableau_program *program,
+                                    prism_result *result) {
     prism_run_summary *summary = &result->summary;
-    summary->shots = options->shots;
-    summary->plan.qubits = plan->num_slots;
-    TRY(choose_seed(options, &summary->seed));
+    summary->seconds.compile = clock_seconds() - run->start;
+    summary->plan.qubits = program->circuit.num_qubits;
+    const double earlier_setup = prism_context_setup_seconds(run->context);
+    prism_tableau *routed = NULL;
+    TRY(crew_route(run->context, program, summary->shots, &routed));
+    summary->seconds.setup = prism_context_setup_seconds(run->context) - earlier_setup;
 
-    const double earlier_setup = prism_context_setup_seconds(context);
-    TRY(statevector_create_for_job(context, plan->num_slots,
-                                   schedule_estimate_gates(plan, options->shots), &result->state));
-    summary->seconds.setup = prism_context_setup_seconds(context) - earlier_setup;
-
-    TRY(branches_run(plan, options, result->state, &result->counts, summary));
-    TRY(describe_state(result));
-    if (!options->keep_state) {
-        prism_statevector_destroy(prism_result_take_state(result));
+    prism_status status =
+        crew_run(run->context, program, run->options, routed, &result->counts, summary);
+    if (status == PRISM_OK) {
+        status = result_set_route(result, "stabilizer", prism_tableau_device(routed),
+                                  prism_tableau_reason(routed));
     }
-    return tally_finish(&result->counts);
+    prism_tableau_destroy(routed);
+    return status;
 }
 
-static prism_status run_circuit(prism_context *context, const prism_circuit *circuit,
-                                const prism_run_options *options, prism_result *result) {
-    const double start = clock_seconds();
-    schedule plan;
-    prism_status status = schedule_make(circuit, options->keep_state, &plan);
-    result->summary.seconds.compile = clock_seconds() - start;
+static prism_status run_stabilizer(const run_request *run, prism_result *result) {
+    tableau_program program;
+    prism_status status = tableau_program_make(run->circuit, run->options->shots, &program);
     if (status == PRISM_OK) {
-        status = run_schedule(context, &plan, options, result);
+        status = run_on_tableaux(run, &program, result);
+    }
+    tableau_program_free(&program);
+    return status;
+}
+
+static prism_status run_on_chosen_backend(const run_request *run, prism_result *result) {
+    const prism_run_options *options = run->options;
+    if (options->backend == PRISM_BACKEND_STABILIZER || run->circuit->format == PRISM_FORMAT_STIM) {
+        return run_stabilizer(run, result);
+    }
+    schedule plan;
+    prism_status status = schedule_make(run->circuit, options->keep_state, &plan);
+    const bool prefers_tableau =
+        status == PRISM_OK && options->backend == PRISM_BACKEND_AUTO && !options->keep_state &&
+        plan.num_slots > MAX_CLIFFORD_STATEVECTOR_QUBITS && !find_non_clifford(run->circuit);
+    if (status == PRISM_OK && !prefers_tableau) {
+        status = run_on_statevector(run, &plan, result);
     }
     schedule_free(&plan);
-    result->summary.seconds.execute =
-        fmax(0, clock_seconds() - start - result->summary.seconds.setup -
-                    result->summary.seconds.compile);
-    return status;
+    return prefers_tableau ? run_stabilizer(run, result) : status;
+}
+
+static prism_status run_circuit(const run_request *run, prism_result *result) {
+    prism_run_summary *summary = &result->summary;
+    summary->shots = run->options->shots;
+    TRY(choose_seed(run->options, &summary->seed));
+    TRY(run_on_chosen_backend(run, result));
+    TRY(tally_finish(&result->counts));
+    summary->seconds.execute =
+        fmax(0, clock_seconds() - run->start - summary->seconds.setup - summary->seconds.compile);
+    return PRISM_OK;
+}
+
+static prism_status check_options(const prism_circuit *circuit, const prism_run_options *options) {
+    if (options->shots > PRISM_MAX_SHOTS) {
+        return FAIL(PRISM_ERROR_ARGUMENT, "%" PRIu64 " shots are too many: the limit is 2^53",
+                    options->shots);
+    }
+    if ((unsigned)options->backend > PRISM_BACKEND_STABILIZER) {
+        return FAIL(PRISM_ERROR_ARGUMENT, "there is no backend number %d", (int)options->backend);
+    }
+    if (options->backend == PRISM_BACKEND_STABILIZER && options->keep_state) {
+        return FAIL(PRISM_ERROR_ARGUMENT,
+                    "the stabilizer backend has no amplitudes to keep; only the statevector does");
+    }
+    if (circuit->format == PRISM_FORMAT_STIM &&
+        (options->backend == PRISM_BACKEND_STATEVECTOR || options->keep_state)) {
+        return FAIL(PRISM_ERROR_UNSUPPORTED,
+                    "%s: a Stim circuit runs on the stabilizer backend; the statevector%s takes "
+                    "only OpenQASM",
+                    circuit->sources.items[0],
+                    options->keep_state ? ", which keeping the state needs," : "");
+    }
+    return PRISM_OK;
 }
 
 prism_status prism_run(prism_context *context, const prism_circuit *circuit,
@@ -80,10 +144,7 @@ prism_status prism_run(prism_context *context, const prism_circuit *circuit,
     *result = NULL;
     REQUIRE_POINTER(circuit);
     REQUIRE_POINTER(options);
-    if (options->shots > PRISM_MAX_SHOTS) {
-        return FAIL(PRISM_ERROR_ARGUMENT, "%" PRIu64 " shots are too many: the limit is 2^53",
-                    options->shots);
-    }
+    TRY(check_options(circuit, options));
     if (context) {
         prism_context_retain(context);
     } else {
@@ -91,7 +152,7 @@ prism_status prism_run(prism_context *context, const prism_circuit *circuit,
     }
     prism_status status = result_create(circuit, result);
     if (status == PRISM_OK) {
-        status = run_circuit(context, circuit, options, *result);
+        status = run_circuit(&(run_request){context, circuit, options, clock_seconds()}, *result);
     }
     if (status != PRISM_OK) {
         prism_result_destroy(*result);

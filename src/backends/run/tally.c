@@ -1,5 +1,6 @@
 #include "backends/run/tally.h"
 
+#include "kernels/bits.h"
 #include "support/error.h"
 
 #include <string.h>
@@ -21,7 +22,16 @@ prism_status tally_reserve(tally *counts, size_t count, uint64_t **rows) {
     return PRISM_OK;
 }
 
-static int compare_outcomes(const uint64_t *a, const uint64_t *b, size_t words) {
+static int compare_from_lowest_bit(const uint64_t *a, const uint64_t *b, size_t words) {
+    for (size_t cell = 1; cell <= words; cell++) {
+        if (a[cell] != b[cell]) {
+            return bit_at(a[cell], lowest_bit(a[cell] ^ b[cell])) ? 1 : -1;
+        }
+    }
+    return 0;
+}
+
+static int compare_from_highest_bit(const uint64_t *a, const uint64_t *b, size_t words) {
     for (size_t cell = words; cell > 0; cell--) {
         if (a[cell] != b[cell]) {
             return a[cell] < b[cell] ? -1 : 1;
@@ -41,7 +51,9 @@ static prism_status merge_last_runs(tally *counts) {
     const uint64_t *left = memcpy(cells + counts->cells.count, out, (middle - first) * sizeof *out);
     const uint64_t *left_end = left + (middle - first);
     for (; left < left_end && right < right_end; out += stride) {
-        const int order = compare_outcomes(left, right, counts->words);
+        const int order = counts->lowest_bit_leads
+                              ? compare_from_lowest_bit(left, right, counts->words)
+                              : compare_from_highest_bit(left, right, counts->words);
         const uint64_t *lower = order <= 0 ? left : right;
         out[0] = lower[0] + (order == 0 ? right[0] : 0);
         for (size_t cell = 1; cell < stride; cell++) {
@@ -68,6 +80,23 @@ prism_status tally_commit(tally *counts, size_t count) {
     while (last_runs_are_alike(counts)) {
         TRY(merge_last_runs(counts));
     }
+    return PRISM_OK;
+}
+
+prism_status tally_absorb(tally *counts, tally *other) {
+    const size_t count = tally_num_rows(other);
+    if (counts->cells.count == 0) {
+        const tally empty = *counts;
+        *counts = *other;
+        *other = empty;
+    } else if (count > 0) {
+        uint64_t *rows = NULL;
+        TRY(tally_reserve(counts, count, &rows));
+        memcpy(rows, other->cells.items, other->cells.count * sizeof *rows);
+        TRY(tally_commit(counts, count));
+    }
+    free(other->cells.items);
+    *other = tally_alike(counts);
     return PRISM_OK;
 }
 

@@ -4,10 +4,11 @@
 
 #include "support/memory.h"
 
-/* A row is a count and then `words` words of classical bits, lowest first. Zeroed but for `words`,
- * a tally is empty. */
+/* A row is a count and then `words` words of classical bits, lowest first. Zeroed but for its first
+ * two fields, a tally is empty. */
 typedef struct tally {
     size_t words;
+    bool lowest_bit_leads; /* in the order of outcomes, where otherwise the highest does */
     ARRAY_OF(uint64_t) cells;
     /* Where each sorted run of rows starts. Each is over twice as long as the next. */
     size_t run_starts[66], num_runs;
@@ -19,6 +20,14 @@ prism_status tally_commit(tally *counts, size_t count);
 
 /* Leaves one row per outcome, ascending. */
 prism_status tally_finish(tally *counts);
+
+/* Adds a finished tally of the same shape, and frees its rows. */
+prism_status tally_absorb(tally *counts, tally *other);
+
+/* An empty tally of the same shape. */
+static inline tally tally_alike(const tally *counts) {
+    return (tally){.words = counts->words, .lowest_bit_leads = counts->lowest_bit_leads};
+}
 
 static inline size_t tally_num_rows(const tally *counts) {
     return counts->cells.count / (counts->words + 1);

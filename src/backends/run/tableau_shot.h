@@ -1,0 +1,39 @@
+/* Runs shots of a program on one tableau, one after another. */
+#ifndef BACKENDS_RUN_TABLEAU_SHOT_H
+#define BACKENDS_RUN_TABLEAU_SHOT_H
+
+#include "backends/run/faults.h"
+#include "backends/run/tableau_program.h"
+#include "prismgpu/tableau.h"
+
+typedef struct shot_runner {
+    /* ---- Set by the owner, with the rest zeroed ---- */
+
+    const tableau_program *program;
+    prism_tableau *tableau; /* starts as |0...0> */
+    prism_tableau *saved;   /* for the state after the prefix; if NULL, every shot runs that */
+    /* Told the share of the current shot that is done, which may fall. Not NULL. */
+    prism_progress_callback progress;
+    void *progress_user;
+
+    /* ---- Its own ---- */
+
+    bool has_run;
+    uint64_t operations, unreported_operations;
+    fault_stream faults;
+    bool chain_fired;
+    uint64_t *bits;
+    /* The tableau's record holds only the entries that have not yet been moved to `bits`. */
+    uint64_t entries_moved;
+    ARRAY_OF(uint32_t) clbits; /* for OpenQASM, where each of those goes */
+    ARRAY_OF(uint8_t) entries; /* scratch */
+} shot_runner;
+
+/* Writes the record, or the classical bits, to `bits`, which are zero. They are a function of the
+ * program and `key`. After a failure, the runner can only be freed. */
+prism_status shot_run(shot_runner *runner, uint64_t key, uint64_t *bits);
+
+/* Leaves the tableaux to their owner. */
+void shot_runner_free(shot_runner *runner);
+
+#endif
