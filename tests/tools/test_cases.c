@@ -1,53 +1,90 @@
-/* The cases under $PRISM_CORPUS that are for `prismgpu run`, against their exact answers. */
+/* The cases under $PRISM_CORPUS whose outcomes `prismgpu run` counts, against their exact answers.
+ */
 #include "harness/harness.h"
+#include "support/memory.h"
 #include "tools/shell.h"
 
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
-#define SHOTS "1e10"
-
 static json_t *cases;
 
-static void assert_distribution(const char *name, json_t *counts, json_t *distribution) {
+static void assert_distribution(const char *name, json_t *counts, json_t *distribution,
+                                double shots) {
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(counts, key, value) {
         ck_assert_msg(json_object_get(distribution, key) != NULL, "%s: %s occurred", name, key);
     }
     json_object_foreach(distribution, key, value) {
-        const double mean = json_number_value(value) * strtod(SHOTS, NULL);
+        const double mean = json_number_value(value) * shots;
         const double seen = json_number_value(json_object_get(counts, key));
-        ck_assert_msg(fabs(seen - mean) <= 6 * sqrt(mean), "%s: %s came %g times, not %g", name,
+        ck_assert_msg(fabs(seen - mean) <= 1 + 6 * sqrt(mean), "%s: %s came %g times, not %g", name,
                       key, seen, mean);
     }
 }
 
-/* Other dialects, and a circuit that only a tableau can hold, must be refused and not misread. */
-static bool is_beyond_the_statevector(const char *name) {
-    return shell("grep -q '^OPENQASM 2' \"$PRISM_CORPUS/cases/$CASE\"") != 0 ||
-           strcmp(name, "pytket_hqslib1") == 0 || strcmp(name, "reset_in_260_qubit_clifford") == 0;
+/* These must be refused, and not misread. */
+static bool is_another_dialect(const char *name) {
+    return shell("grep -q '^OPENQASM 3' \"$PRISM_CORPUS/cases/$CASE\"") == 0 ||
+           strcmp(name, "pytket_hqslib1") == 0;
 }
 
-START_TEST(a_case_gives_its_answer) {
+static bool is_clifford(const char *name) {
+    static const char *const others[] = {"t_state_fanout",
+                                         "angle_with_exponent",
+                                         "u3_then_inverse",
+                                         "qiskit_extra_qelib_gates",
+                                         "device_width_with_delays_qasm2",
+                                         "expression_precedence",
+                                         "sixty_entangled_qubits",
+                                         "conditional_measure_and_reset",
+                                         "subset_measured_out_of_order"};
+    for (size_t i = 0; i < ARRAY_LENGTH(others); i++) {
+        if (strcmp(name, others[i]) == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void check_case(size_t index, bool asks_for_stabilizer) {
     const char *name = NULL, *file = NULL, *error = NULL;
     json_t *distribution = NULL;
-    ck_assert_int_eq(json_unpack(json_array_get(cases, (size_t)_i), "{ss ss s{s?s s?o}}", "name",
-                                 &name, "file", &file, "expect", "error", &error, "distribution",
+    ck_assert_int_eq(json_unpack(json_array_get(cases, index), "{ss ss s{s?s s?o}}", "name", &name,
+                                 "file", &file, "expect", "error", &error, "distribution",
                                  &distribution),
                      0);
     setenv("CASE", file, 1);
-    const char *line = "prismgpu run --in \"$PRISM_CORPUS/cases/$CASE\" --seed 1 --shots " SHOTS;
-    if (is_beyond_the_statevector(name)) {
-        shell_assert_fails(line, EXIT_FAILURE, "prismgpu: ");
+    /* Only the statevector's shots are free. */
+    const bool runs_each_shot =
+        asks_for_stabilizer || strcmp(name, "reset_in_260_qubit_clifford") == 0;
+    const double affordable = test_on_standin() ? 4 : test_on_real_gpu() ? 200 : 20000;
+    const double shots = runs_each_shot ? affordable : 1e10;
+    char line[160];
+    (void)snprintf(
+        line, sizeof line,
+        "prismgpu run --in \"$PRISM_CORPUS/cases/$CASE\" --seed 1 --shots %.0f --backend %s", shots,
+        asks_for_stabilizer ? "stabilizer" : "auto");
+    if (is_another_dialect(name) || (asks_for_stabilizer && !is_clifford(name))) {
+        shell_assert_fails(line, EXIT_FAILURE, file);
     } else if (error) {
         shell_assert_fails(line, EXIT_FAILURE, error);
     } else {
         json_t *result = shell_json(line);
-        assert_distribution(name, json_object_get(result, "counts"), distribution);
+        assert_distribution(name, json_object_get(result, "counts"), distribution, shots);
         json_decref(result);
     }
+}
+
+START_TEST(a_case_gives_its_answer) {
+    check_case((size_t)_i, false);
+}
+END_TEST
+
+START_TEST(the_stabilizer_backend_answers_or_refuses) {
+    check_case((size_t)_i, true);
 }
 END_TEST
 
@@ -72,6 +109,9 @@ Suite *test_suite(void) {
         const json_t *command = json_object_get(json_array_get(cases, (size_t)i), "command");
         if (strcmp(json_string_value(command), "run") == 0) {
             tcase_add_loop_test(tests, a_case_gives_its_answer, i, i + 1);
+        }
+        if (strcmp(json_string_value(command), "detect") != 0) {
+            tcase_add_loop_test(tests, the_stabilizer_backend_answers_or_refuses, i, i + 1);
         }
     }
     Suite *suite = suite_create("cases");

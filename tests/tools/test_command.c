@@ -50,6 +50,23 @@ START_TEST(run_prints_counts_and_how_they_were_made) {
 }
 END_TEST
 
+START_TEST(a_stim_file_runs_on_the_stabilizer_backend) {
+    json_t *result = shell_json("printf 'H 3\\nCX 3 8\\nM !3 8 5' | prismgpu run --shots 100");
+    int low = 0, high = 0, qubits = 0, measurements = 0, batches = 0;
+    const char *backend = NULL, *reason = NULL;
+    ck_assert_int_eq(json_unpack(result, "{s{si si !} ss ss s{si si si}}", "counts", "010", &low,
+                                 "100", &high, "backend", &backend, "reason", &reason, "plan",
+                                 "qubits", &qubits, "measurements", &measurements, "batches",
+                                 &batches),
+                     0);
+    ck_assert_int_eq(low + high, 100);
+    ck_assert_int_eq(qubits, 3);
+    ck_assert_int_eq(measurements, 300);
+    ck_assert_str_eq(backend, "stabilizer");
+    json_decref(result);
+}
+END_TEST
+
 START_TEST(the_reported_seed_repeats_the_run) {
     assert_same_counts("prismgpu run --in wide.qasm | tee first",
                        "prismgpu run --in wide.qasm"
@@ -99,7 +116,11 @@ static const struct {
     {"prismgpu run --threads 0", 2, "--threads"},
     {"prismgpu run --out ''", 2, "file name"},
     {"prismgpu run --device tpu", 2, "auto|cpu|gpu"},
-    {"prismgpu run --backend stabilizer", 2, "'stabilizer' is not available"},
+    {"prismgpu run --backend sampler", 2, "'sampler' is not available"},
+    {"sed 's/cy/ch/' bell.qasm | prismgpu run --backend stabilizer --out old", 1,
+     "<stdin>:1: 'ch'"},
+    {"prismgpu run --in bell.qasm --backend stabilizer --state_out old", 1, "amplitudes"},
+    {"echo M 0 | prismgpu run --backend statevector --out old", 1, "Stim circuit"},
     {"prismgpu run --precision f32", 2, "'f32' is not available"},
     {"PRISM_GPU_MIN_QUBITS=many prismgpu run --in bell.qasm", 1, "PRISM_GPU_MIN_QUBITS"},
     {"PRISM_GPU_DEVICE=999 prismgpu run --in bell.qasm --device gpu --out old", 1, "GPU"},
@@ -222,6 +243,7 @@ Suite *test_suite(void) {
     tcase_add_checked_fixture(tests, shell_enter, shell_leave);
     tcase_add_checked_fixture(tests, write_circuits, NULL);
     tcase_add_test(tests, run_prints_counts_and_how_they_were_made);
+    tcase_add_test(tests, a_stim_file_runs_on_the_stabilizer_backend);
     tcase_add_test(tests, the_reported_seed_repeats_the_run);
     tcase_add_loop_test(tests, other_spellings_give_the_same_counts, 0,
                         ARRAY_LENGTH(equivalent_lines));

@@ -176,13 +176,13 @@ static void add_to_summary(const member *self, prism_run_summary *summary) {
 static prism_status run_members(crew *all, thread_team *team, tally *counts,
                                 prism_run_summary *summary) {
     const unsigned size = choose_size(all, team);
+    const uint64_t batch = all->options->shots / BATCHES_PER_THREAD / size + 1;
+    all->batch = batch < MAX_SHOTS_PER_BATCH ? batch : MAX_SHOTS_PER_BATCH;
     TRY(ALLOCATE(&all->members, size));
     all->size = size;
     for (unsigned i = 0; i < size; i++) {
         all->members[i] = (member){.all = all, .counts = tally_alike(counts)};
     }
-    const uint64_t batch = all->options->shots / BATCHES_PER_THREAD / size + 1;
-    all->batch = batch < MAX_SHOTS_PER_BATCH ? batch : MAX_SHOTS_PER_BATCH;
 
     team_run(team, size, size, work, all);
     if (all->status != PRISM_OK) {

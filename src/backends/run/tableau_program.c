@@ -26,10 +26,12 @@ static prism_status check_size(const prism_circuit *circuit, uint64_t shots) {
     }
     const double most_shots = MAX_OPERATIONS / (operations + OPERATIONS_TO_START_A_SHOT);
     if ((double)shots > most_shots) {
-        return FAIL(PRISM_ERROR_UNSUPPORTED,
-                    "%s: %" PRIu64 " shots are too many for the stabilizer backend, which runs "
-                    "each one; the limit for this circuit is %" PRIu64,
-                    name, shots, (uint64_t)most_shots);
+        return FAIL(
+            PRISM_ERROR_UNSUPPORTED,
+            "%s: %" PRIu64 " shots are too many for the stabilizer backend, which runs "
+            "each one; the limit for this circuit is %" PRIu64 "%s",
+            name, shots, (uint64_t)most_shots,
+            circuit->format == PRISM_FORMAT_STIM ? "" : ", and the statevector backend has none");
     }
     return PRISM_OK;
 }

@@ -1,5 +1,12 @@
-suites += {
-  'name': 'run',
-  'sources': files('enumerate.c', 'test_run.c'),
-  'devices': ['cpu', 'standin', 'gpu'],
+foreach name, sources : {
+  'run': files('enumerate.c', 'test_run.c'),
+  'run_stabilizer': files('test_run_stabilizer.c'),
+  'stim_instructions': files('test_stim_instructions.c'),
 }
+  suites += {
+    'name': name,
+    'sources': sources + files('running.c'),
+    'devices': ['cpu', 'standin', 'gpu'],
+  }
+endforeach
+suites += {'name': 'drawing_faults', 'sources': files('test_drawing_faults.c')}

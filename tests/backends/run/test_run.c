@@ -1,79 +1,26 @@
 #include "backends/run/enumerate.h"
-#include "harness/harness.h"
+#include "backends/run/running.h"
 #include "support/memory.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 #define TRILLION UINT64_C(1000000000000)
 
-typedef struct program {
-    char text[1 << 15];
-} program;
-
-__attribute__((format(printf, 2, 3))) static void add(program *source, const char *format, ...) {
-    const size_t used = strlen(source->text);
-    va_list arguments;
-    va_start(arguments, format);
-    const int added = vsnprintf(source->text + used, sizeof source->text - used, format, arguments);
-    va_end(arguments);
-    ck_assert_uint_lt(used + (size_t)added, sizeof source->text);
-}
-
 static prism_circuit *parse(const char *body) {
     program source = {""};
-    add(&source, "OPENQASM 2.0; include \"qelib1.inc\"; %s", body);
-    prism_circuit *circuit = NULL;
-    ASSERT_OK(prism_circuit_parse(source.text, strlen(source.text), "test.qasm", &circuit));
-    return circuit;
+    add(&source, QASM_HEADER "%s", body);
+    return parse_text(source.text, "test.qasm");
 }
 
 static prism_status try_run(const char *body, prism_run_options options, prism_result **result) {
-    prism_circuit *circuit = parse(body);
-    prism_context *context = test_context(NULL, 0);
-    const prism_status status = prism_run(context, circuit, &options, result);
-    prism_context_release(context);
-    prism_circuit_destroy(circuit);
-    return status;
+    return run_and_destroy(parse(body), NULL, 0, options, result);
 }
 
 static prism_result *run(const char *body, prism_run_options options) {
     prism_result *result = NULL;
     ASSERT_OK(try_run(body, options, &result));
     return result;
-}
-
-static prism_run_options seeded(uint64_t shots, uint64_t seed) {
-    return (prism_run_options){.shots = shots, .has_seed = true, .seed = seed};
-}
-
-static void assert_key(const prism_result *result, size_t index, const char *expected) {
-    char key[256];
-    ck_assert_uint_eq(prism_result_key_length(result), strlen(expected));
-    prism_result_key(result, index, key);
-    ck_assert_str_eq(key, expected);
-}
-
-/* For registers of at most 64 bits. */
-static bool same_counts(const prism_result *a, const prism_result *b) {
-    bool same = prism_result_num_outcomes(a) == prism_result_num_outcomes(b);
-    for (size_t i = 0; same && i < prism_result_num_outcomes(a); i++) {
-        same = prism_result_count(a, i) == prism_result_count(b, i) &&
-               *prism_result_bits(a, i) == *prism_result_bits(b, i);
-    }
-    return same;
-}
-
-static void assert_ascending_and_complete(const prism_result *result) {
-    uint64_t total = 0;
-    bool ascending = true;
-    for (size_t i = 0; i < prism_result_num_outcomes(result); i++) {
-        total += prism_result_count(result, i);
-        ascending &= i == 0 || *prism_result_bits(result, i - 1) < *prism_result_bits(result, i);
-    }
-    ck_assert(ascending);
-    ck_assert_uint_eq(total, prism_result_summary(result)->shots);
 }
 
 /* ---- Random circuits ---- */
@@ -324,7 +271,7 @@ END_TEST
 START_TEST(what_cannot_run_is_refused) {
     static const int widths[] = {50, 64, 65, 5000};
     program source = {""};
-    add(&source, "qreg q[%d]; creg c[1]; h q; measure q[0] -> c[0]; h q;", widths[_i]);
+    add(&source, "qreg q[%d]; creg c[1]; h q; measure q[0] -> c[0]; t q; h q;", widths[_i]);
     prism_result *result = NULL;
     ASSERT_FAILS(try_run(source.text, seeded(1, 0), &result), PRISM_ERROR_MEMORY, "memory");
     ASSERT_FAILS(try_run(coins, seeded(PRISM_MAX_SHOTS + 1, 0), &result), PRISM_ERROR_ARGUMENT,
@@ -353,34 +300,10 @@ START_TEST(a_failed_allocation_changes_no_count_and_leaks_nothing) {
 }
 END_TEST
 
-typedef struct observer {
-    double fraction;
-    int calls, calls_allowed;
-} observer;
-
-static bool observe(void *user, double fraction) {
-    observer *seen = user;
-    ck_assert(fraction >= seen->fraction && fraction <= 1);
-    seen->fraction = fraction;
-    return ++seen->calls <= seen->calls_allowed;
-}
-
 START_TEST(progress_rises_to_one_and_can_cancel) {
-    observer whole = {.calls_allowed = INT32_MAX};
-    prism_run_options options = seeded(1000, 8);
-    options.progress = observe;
-    options.progress_user = &whole;
-    prism_result *result = run(coins, options);
-    prism_result_destroy(result);
-    ck_assert_double_eq_tol(whole.fraction, 1, 1e-12);
-    ck_assert_int_gt(whole.calls, 16);
-    for (int allowed = 0; allowed < whole.calls; allowed += 7) {
-        observer part = {.calls_allowed = allowed};
-        options.progress_user = &part;
-        ck_assert_int_eq(try_run(coins, options, &result), PRISM_ERROR_CANCELLED);
-        ck_assert_int_eq(part.calls, allowed + 1);
-        ck_assert_ptr_null(result);
-    }
+    program source = {""};
+    add(&source, QASM_HEADER "%s", coins);
+    assert_progress_and_cancelling(source.text, seeded(1000, 8), 16, 7);
 }
 END_TEST
 
