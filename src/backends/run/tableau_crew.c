@@ -84,9 +84,11 @@ static bool may_go_on(void *user, double share_of_shot) {
            (self != all->members || report_progress(all, (double)done + share_of_shot));
 }
 
+/* The run is routed once: asking again for a job on the CPU would count it twice towards starting
+ * CUDA. */
 static prism_status create_tableau(const crew *all, prism_tableau **tableau) {
     tableau_job job = job_of(all->program, all->options->shots);
-    job.one_cpu_thread = all->size > 1;
+    job.one_cpu_thread = prism_tableau_device(all->routed) == PRISM_DEVICE_CPU;
     return tableau_create_for_job(all->context, all->program->circuit.num_qubits, job, tableau);
 }
 
@@ -105,6 +107,11 @@ static prism_status prepare_member(member *self) {
         return PRISM_OK;
     }
     const prism_status status = create_tableau(all, &runner->saved);
+    if (runner->saved && prism_tableau_device(runner->saved) != prism_tableau_device(all->routed)) {
+        prism_tableau_destroy(
+            runner->saved); /* the GPU is full, and is quicker to run the gates again */
+        runner->saved = NULL;
+    }
     return status == PRISM_ERROR_MEMORY ? PRISM_OK : status;
 }
 
