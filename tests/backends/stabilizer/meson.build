@@ -18,6 +18,7 @@ foreach name, devices : {
   'interface': ['cpu', 'standin', 'gpu'],
   'errors': ['cpu', 'standin', 'gpu'],
   'faults': ['standin'],
+  'tour': ['standin', 'gpu'],
   'huge': ['cpu', 'gpu'],
 }
   suites += {
