@@ -75,6 +75,18 @@ SHARED_INLINE uint64_t deposit_bits(uint64_t value, uint64_t mask) {
     return result;
 }
 
+/* The reverse: closes up the bits of `value` that are under `mask`. */
+SHARED_INLINE uint64_t extract_bits(uint64_t value, uint64_t mask) {
+    uint64_t result = 0;
+    for (uint32_t filled = 0; value & mask;) {
+        const uint64_t run = mask & ~(mask + (mask & (0 - mask)));
+        result |= (value & run) >> lowest_bit(run) << filled;
+        filled += count_bits(run);
+        mask ^= run;
+    }
+    return result;
+}
+
 /* The `count` lowest bits that are set in `mask`, or all of them if there are fewer. */
 SHARED_INLINE uint64_t lowest_bits_of(uint64_t mask, uint32_t count) {
     return deposit_bits(low_mask(count), mask);

@@ -32,7 +32,10 @@ typedef struct tableau_view {
     uint8_t *column_phases;
     uint64_t phase_qubit_stride, phase_chunk_stride;
     uint64_t *row_phases; /* `words` words each: the low bits of both halves, then the high bits */
-    uint8_t *outcomes;    /* by slot */
+    /* On the CPU, by slab and qubit: set only if all the qubit's bits there are zero. Local
+     * circuits leave most so, and gates on them need not touch the bits. */
+    bool *empty;
+    uint8_t *outcomes; /* by slot */
     uint32_t qubits, words, chunks;
 } tableau_view;
 
@@ -112,12 +115,13 @@ SHARED_INLINE bool gate_is_skipped(const tableau_view *view, tableau_gate gate) 
     return gate_kind(gate) == KIND_FEEDBACK && !(view->outcomes[gate_index(gate, 1)] & OUTCOME_ONE);
 }
 
-/* What a one-qubit Clifford does to bits and phases. The signed fields are masks, 0 or -1. */
+/* What a one-qubit Clifford does to bits and phases. The signed fields are masks, 0 or -1, as wide
+ * as a CPU can broadcast straight from memory. */
 typedef struct clifford_action {
-    signed char x_from_x, x_from_z, z_from_x, z_from_z;
-    signed char one_from_x, one_from_z;                /* a row's phase grows by 1 where set */
-    signed char two_from_x, two_from_z, two_from_both; /* and by 2 for each of these */
-    uint8_t column_phases[2];                          /* added to the new X and Z columns' */
+    int32_t x_from_x, x_from_z, z_from_x, z_from_z;
+    int32_t one_from_x, one_from_z;                /* a row's phase grows by 1 where set */
+    int32_t two_from_x, two_from_z, two_from_both; /* and by 2 for each of these */
+    uint8_t column_phases[2];                      /* added to the new X and Z columns' */
 } clifford_action;
 
 typedef struct clifford_actions {

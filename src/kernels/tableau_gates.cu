@@ -4,6 +4,11 @@
 #include "kernels/warp.cuh"
 
 typedef uint64_t row_bits;
+
+SHARED_INLINE row_bits masked(row_bits bits, int32_t mask) {
+    return (uint32_t)(bits & (uint32_t)mask) | (bits >> 32 & (uint32_t)mask) << 32;
+}
+
 #include "kernels/tableau_words.h"
 
 KERNEL(tableau_identity, tableau_view, TABLEAU_THREADS, 1) {

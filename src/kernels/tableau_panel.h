@@ -50,12 +50,11 @@ typedef struct panel_side {
     uint64_t phases[2];             /* the factors' phases: low bits, high bits */
 } panel_side;
 
-/* Pivots in consecutive rows of one word, which become consecutive bits of a column's word. */
-typedef struct pivot_run {
+/* The pivots in one word of rows. The first of them is number `rank` in the order of rows. */
+typedef struct pivot_group {
     uint64_t mask;
-    uint32_t word;
-    uint8_t lowest, rank;
-} pivot_run;
+    uint32_t word, rank;
+} pivot_group;
 
 /* What the pivots stage finds. Arrays are by measurement, and hold only for the random ones. */
 typedef struct panel_pivots {
@@ -63,8 +62,8 @@ typedef struct panel_pivots {
     uint64_t reduced[PANEL_SIZE]; /* the pivot's word when it is used */
     uint32_t row[PANEL_SIZE];
     uint8_t by_rank[PANEL_SIZE]; /* the random measurements, in the order of their rows */
-    uint32_t run_count;
-    pivot_run runs[PANEL_SIZE];
+    uint32_t group_count;
+    pivot_group groups[PANEL_SIZE];
 } panel_pivots;
 
 typedef struct panel_state {
@@ -112,11 +111,11 @@ SHARED_INLINE uint64_t reduce_word(const panel_pivots *pivots, uint64_t word) {
 SHARED_INLINE void add_pivot(panel_pivots *pivots, uint32_t row, uint64_t reduced) {
     const uint32_t k = lowest_bit(reduced);
     const uint32_t rank = count_bits(pivots->random);
-    if (rank == 0 || row % 64 == 0 || pivots->row[pivots->by_rank[rank - 1]] + 1 != row) {
-        const pivot_run run = {0, row / 64, (uint8_t)(row % 64), (uint8_t)rank};
-        pivots->runs[pivots->run_count++] = run;
+    if (rank == 0 || pivots->groups[pivots->group_count - 1].word != row / 64) {
+        const pivot_group group = {0, row / 64, rank};
+        pivots->groups[pivots->group_count++] = group;
     }
-    pivots->runs[pivots->run_count - 1].mask |= bit_mask(row % 64);
+    pivots->groups[pivots->group_count - 1].mask |= bit_mask(row % 64);
     pivots->random |= bit_mask(k);
     pivots->reduced[k] = reduced;
     pivots->row[k] = row;
@@ -175,16 +174,16 @@ SHARED_INLINE uint64_t solve_column(const panel_arguments *panel, uint32_t colum
     const panel_pivots *pivots = &panel->state->pivots;
     uint64_t by_rank = 0;
     uint64_t crossing = 0;
-    for (uint32_t r = 0; r < pivots->run_count; r++) {
-        const pivot_run run = pivots->runs[r];
+    for (uint32_t g = 0; g < pivots->group_count; g++) {
+        const pivot_group group = pivots->groups[g];
         const uint64_t stabilizers =
-            *column_word(&panel->view, column, STABILIZERS, run.word) & run.mask;
-        uint64_t *destabilizers = column_word(&panel->view, column, DESTABILIZERS, run.word);
-        by_rank |= stabilizers >> run.lowest << run.rank;
+            *column_word(&panel->view, column, STABILIZERS, group.word) & group.mask;
+        uint64_t *destabilizers = column_word(&panel->view, column, DESTABILIZERS, group.word);
         crossing ^= stabilizers & *destabilizers;
-        if (*destabilizers & run.mask) {
-            *destabilizers &= ~run.mask;
+        if (*destabilizers & group.mask) {
+            *destabilizers &= ~group.mask;
         }
+        by_rank |= stabilizers ? extract_bits(stabilizers, group.mask) << group.rank : 0;
     }
     if (parity(crossing)) {
         *column_phase_share(&panel->view, column, 0) ^= 2;
@@ -254,9 +253,9 @@ SHARED_INLINE void solve_factor_phases(panel_side *side, uint64_t random,
 /* The pivots' destabilizers start again, so the sweep's parities must find their phases zero. */
 SHARED_INLINE void clear_destabilizer_phases(const panel_arguments *panel, uint32_t plane) {
     const panel_pivots *pivots = &panel->state->pivots;
-    for (uint32_t r = 0; r < pivots->run_count; r++) {
-        *row_phase_word(&panel->view, plane, DESTABILIZERS, pivots->runs[r].word) &=
-            ~pivots->runs[r].mask;
+    for (uint32_t g = 0; g < pivots->group_count; g++) {
+        *row_phase_word(&panel->view, plane, DESTABILIZERS, pivots->groups[g].word) &=
+            ~pivots->groups[g].mask;
     }
 }
 

@@ -1,5 +1,6 @@
 /* A gate on one word of each column that it touches. The file that includes this first defines
- * `row_bits`: a 64-bit word on the GPU, and a SIMD vector of them on the CPU. */
+ * `row_bits`: a 64-bit word on the GPU, and a SIMD vector of them on the CPU. It also defines
+ * masked(), which ANDs every 32 of those bits with a mask. */
 #ifndef KERNELS_TABLEAU_WORDS_H
 #define KERNELS_TABLEAU_WORDS_H
 
@@ -18,10 +19,6 @@ typedef struct row_counters {
 SHARED_INLINE void counters_add(row_counters *sum, row_bits low, row_bits high) {
     sum->high ^= high ^ (sum->low & low);
     sum->low ^= low;
-}
-
-SHARED_INLINE row_bits masked(row_bits bits, signed char mask) {
-    return bits & (uint64_t)(int64_t)mask;
 }
 
 /* The parity of the result is what multiplying the qubit's two columns adds to the phase. */
@@ -55,7 +52,7 @@ typedef struct __attribute__((aligned(2))) qubit_phases {
     uint8_t x, z;
 } qubit_phases;
 
-SHARED_INLINE uint8_t mixed_phase(qubit_phases old, signed char from_x, signed char from_z,
+SHARED_INLINE uint8_t mixed_phase(qubit_phases old, int32_t from_x, int32_t from_z,
                                   uint32_t crossing, uint32_t constant) {
     return (uint8_t)((old.x & from_x) + (old.z & from_z) +
                      (2 * crossing & (uint32_t)(from_x & from_z)) + constant);

@@ -40,7 +40,17 @@ prism_status memory_grow(void *items, size_t *capacity, size_t count, size_t ext
     return PRISM_OK;
 }
 
+/* Below this the heap is quicker, since it reuses pages where a mapping must fault them in. */
+enum { SMALL_MAPPING = 512 << 10, MAPPING_ALIGNMENT = 64 };
+
 prism_status memory_map(size_t bytes, void **memory) {
+    if (bytes < SMALL_MAPPING) {
+        if (posix_memalign(memory, MAPPING_ALIGNMENT, bytes) != 0) {
+            return out_of_memory((double)bytes);
+        }
+        memset(*memory, 0, bytes);
+        return PRISM_OK;
+    }
     void *mapped = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) {
         return out_of_memory((double)bytes);
@@ -52,7 +62,9 @@ prism_status memory_map(size_t bytes, void **memory) {
 }
 
 void memory_unmap(void *memory, size_t bytes) {
-    if (memory) {
+    if (bytes < SMALL_MAPPING) {
+        free(memory);
+    } else if (memory) {
         (void)munmap(memory, bytes);
     }
 }

@@ -32,7 +32,8 @@ prism_status memory_grow(void *items, size_t *capacity, size_t count, size_t ext
     (ARRAY_RESERVE(array, 1) == PRISM_OK ? ((array)->items[(array)->count++] = (item), PRISM_OK)   \
                                          : PRISM_ERROR_MEMORY)
 
-/* Page-aligned memory for large arrays. Pages cost nothing until they are touched. */
+/* Zeroed memory, aligned for any vector. A large array's pages cost nothing until they are touched.
+ */
 prism_status memory_map(size_t bytes, void **memory);
 void memory_unmap(void *memory, size_t bytes);
 

@@ -4,8 +4,8 @@
 
 static clifford_tables tables;
 
-static signed char mask_of(uint32_t value, uint32_t bit) {
-    return (signed char)(0 - (int)bit_at(value, bit));
+static int32_t mask_of(uint32_t value, uint32_t bit) {
+    return -(int32_t)bit_at(value, bit);
 }
 
 static clifford_action action_of(uint32_t code, const uint8_t preimage[4]) {

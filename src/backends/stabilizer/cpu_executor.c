@@ -26,7 +26,8 @@ typedef struct cpu_tableau {
     size_t mapped_bytes;
     bool fresh; /* the memory is still all zeros */
     crossing_sums *sums;
-    const tableau_gate *gates; /* that are running */
+    ARRAY_OF(uint8_t) outcomes; /* grown as slots come into use */
+    const tableau_gate *gates;  /* that are running */
     size_t gate_count;
 } cpu_tableau;
 
@@ -45,6 +46,7 @@ static void cpu_destroy(tableau_executor *self) {
     cpu_tableau *cpu = as_cpu(self);
     memory_unmap(cpu->memory, cpu->mapped_bytes);
     free(cpu->sums);
+    free(cpu->outcomes.items);
     free(cpu);
 }
 
@@ -63,8 +65,10 @@ static void clear_slab(void *shared, uint64_t slab, unsigned worker) {
                4 * sizeof *view->bits * SLAB_WORDS * view->qubits);
         memset(column_phase_share(view, 0, (uint32_t)slab), 0, 2 * (size_t)view->qubits);
     }
+    bool *empty = memset(empty_in_slab(view, (uint32_t)slab), true, view->qubits);
     for (uint32_t qubit = first; qubit < first + 64 * SLAB_WORDS && qubit < view->qubits; qubit++) {
         set_identity_columns(view, qubit);
+        empty[qubit] = false;
     }
 }
 
@@ -92,6 +96,10 @@ static prism_status cpu_run_gates(tableau_executor *self, const tableau_gate *ga
 }
 
 static prism_status cpu_load_batch(tableau_executor *self, const measurement_batch *batch) {
+    cpu_tableau *cpu = as_cpu(self);
+    cpu->outcomes.count = batch->first_slot; /* earlier batches filled the slots before it */
+    TRY(ARRAY_RESERVE(&cpu->outcomes, batch->count));
+    self->panel.view.outcomes = cpu->outcomes.items;
     self->panel.batch = *batch;
     return PRISM_OK;
 }
@@ -126,6 +134,11 @@ static prism_status cpu_panel(tableau_executor *self) {
     return PRISM_OK;
 }
 
+static void forget_empty(const tableau_view *view, uint32_t word, uint32_t first_qubit,
+                         uint32_t count) {
+    memset(empty_in_slab(view, word / SLAB_WORDS) + first_qubit, false, count);
+}
+
 static prism_status cpu_multiply_rows(tableau_executor *self, row_name target, row_name source) {
     const tableau_view *view = &self->panel.view;
     uint32_t parities = 0;
@@ -133,6 +146,8 @@ static prism_status cpu_multiply_rows(tableau_executor *self, row_name target, r
         parities ^= multiply_rows_on_qubit(view, qubit, target, source);
     }
     multiply_row_phases(view, target, source, parities);
+    forget_empty(view, target.row / 64, 0, view->qubits);
+    forget_empty(view, source.row / 64, 0, view->qubits);
     return PRISM_OK;
 }
 
@@ -145,6 +160,7 @@ static prism_status cpu_move(tableau_executor *self, void *to, const void *from,
 static prism_status cpu_move_columns(tableau_executor *self, column_block block, bool to_host) {
     const tableau_view *view = &self->panel.view;
     for (uint32_t word = 0; word < view->words; word += SLAB_WORDS) {
+        forget_empty(view, word, block.first_qubit, to_host ? 0 : block.count);
         uint64_t *own = column_word(view, 2 * block.first_qubit, 0, word);
         for (size_t part = 0; part < 4 * (size_t)block.count; part++, own += SLAB_WORDS) {
             uint64_t *host = block.words + part * block.stride + word;

@@ -72,7 +72,7 @@ static void fill_map(const panel_arguments *panel, linear_map *map, const uint64
 static void find_pivots(const panel_arguments *panel) {
     panel_state *state = panel->state;
     panel_pivots *pivots = &state->pivots;
-    pivots->random = pivots->run_count = 0;
+    pivots->random = pivots->group_count = 0;
     for (uint32_t row = 0; row < panel->view.qubits && count_bits(pivots->random) < panel->count;
          row++) {
         const uint64_t word = reduce_word(pivots, *row_set(panel, STABILIZERS, row));
@@ -112,6 +112,16 @@ static void add_crossings(linear_map *sums, uint64_t left, uint64_t right) {
     }
 }
 
+static bool misses_pivots(const panel_arguments *panel, uint32_t qubit) {
+    const panel_pivots *pivots = &panel->state->pivots;
+    for (uint32_t g = 0; g < pivots->group_count; g++) {
+        if (!empty_in_slab(&panel->view, pivots->groups[g].word / SLAB_WORDS)[qubit]) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* A task takes a slab's rows, and as many qubits; the last one takes the spare qubits too. */
 static void solve_masks(void *shared, uint64_t slab, unsigned worker) {
     const panel_job *job = shared;
@@ -131,6 +141,10 @@ static void solve_masks(void *shared, uint64_t slab, unsigned worker) {
     const uint32_t end =
         slab + 1 < panel.view.chunks ? first + SLAB_ROWS : panel.view.qubits + panel.count;
     for (uint32_t qubit = first; qubit < end; qubit++) {
+        if (misses_pivots(&panel, qubit)) {
+            memset(panel.column_sets + (size_t)2 * qubit, 0, 2 * sizeof *panel.column_sets);
+            continue;
+        }
         const uint64_t x_set = solve_column(&panel, 2 * qubit);
         add_crossings(&sums[ROW_SIDE], solve_column(&panel, 2 * qubit + 1), x_set);
     }
@@ -217,6 +231,9 @@ void cpu_run_panel(thread_team *team, const slab_kernels *kernels, const panel_a
         record_outcome(panel, k);
         for (uint32_t i = 0; bit_at(pivots->random, k) && i < panel_member(panel, k)->column_count;
              i++) {
+            const uint32_t qubit =
+                panel->batch.columns[panel_member(panel, k)->first_column + i] / 2;
+            empty_in_slab(&panel->view, pivots->row[k] / SLAB_ROWS)[qubit] = false;
             *new_stabilizer_word(panel, k, i) ^= bit_mask(pivots->row[k] % 64);
         }
     }

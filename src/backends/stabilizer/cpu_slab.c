@@ -1,8 +1,18 @@
 #include "backends/stabilizer/cpu_slab.h"
 
+#if LANE_BITS > 1
+#include <immintrin.h>
+#endif
+
 enum { VECTOR_WORDS = 1 << LANE_BITS, VECTORS = SLAB_WORDS / VECTOR_WORDS };
 
 typedef uint64_t row_bits __attribute__((vector_size(8 * VECTOR_WORDS), may_alias));
+typedef int32_t mask_lanes __attribute__((vector_size(8 * VECTOR_WORDS)));
+
+SHARED_INLINE row_bits masked(row_bits bits, int32_t mask) {
+    return (row_bits)((mask_lanes)bits & mask);
+}
+
 #include "kernels/tableau_words.h"
 
 #define INLINE static inline __attribute__((always_inline))
@@ -17,25 +27,30 @@ INLINE slab_column *slab_columns(const tableau_view *view, uint32_t slab) {
     return (slab_column *)column_word(view, 0, 0, slab * SLAB_WORDS);
 }
 
-typedef uint64_t word_pair __attribute__((vector_size(16)));
-
-/* Folding by halves, which compilers do not find in a loop over the words. */
+/* Folds by halves, which compilers do not find in a loop over the words. */
 INLINE uint32_t vector_parity(row_bits bits) {
-    word_pair pairs[VECTOR_WORDS / 2];
-    memcpy(pairs, &bits, sizeof pairs);
-    word_pair sum = pairs[0];
-    for (int i = 1; i < VECTOR_WORDS / 2; i++) {
-        sum ^= pairs[i];
-    }
-    return parity(sum[0] ^ sum[1]);
+#if LANE_BITS == 3
+    const __m256i quad =
+        _mm512_castsi512_si256((__m512i)bits) ^ _mm512_extracti64x4_epi64((__m512i)bits, 1);
+#elif LANE_BITS == 2
+    const __m256i quad = (__m256i)bits;
+#endif
+#if LANE_BITS > 1
+    const __m128i pair = _mm256_castsi256_si128(quad) ^ _mm256_extracti128_si256(quad, 1);
+    return parity((uint64_t)(pair[0] ^ pair[1]));
+#else
+    return parity(bits[0] ^ bits[1]);
+#endif
 }
 
 INLINE bool vector_any(row_bits bits) {
-    uint64_t any = 0;
-    for (int i = 0; i < VECTOR_WORDS; i++) {
-        any |= bits[i];
-    }
-    return any != 0;
+#if LANE_BITS == 3
+    return _mm512_test_epi64_mask((__m512i)bits, (__m512i)bits) != 0;
+#elif LANE_BITS == 2
+    return !_mm256_testz_si256((__m256i)bits, (__m256i)bits);
+#else
+    return (bits[0] | bits[1]) != 0;
+#endif
 }
 
 INLINE qubit_bits load_bits(const slab_column *qubit, int v) {
@@ -52,8 +67,16 @@ INLINE void store_bits(slab_column *qubit, int v, qubit_bits bits) {
 
 /* ---- Gates ---- */
 
-INLINE void run_clifford(const clifford_action *action, slab_column *qubit, qubit_phases *phases,
-                         row_counters rows[VECTORS][2], bool first_slab) {
+#define EXCHANGE(type, a, b)                                                                       \
+    do {                                                                                           \
+        const type held = (a);                                                                     \
+        (a) = (b);                                                                                 \
+        (b) = held;                                                                                \
+    } while (0)
+
+/* These two give the parities that the columns' phases need. */
+INLINE uint32_t run_clifford(const clifford_action *action, slab_column *qubit,
+                             row_counters rows[VECTORS][2]) {
     const clifford_action own = *action;
     row_bits crossing = {0};
     EACH_VECTOR(v) {
@@ -61,11 +84,10 @@ INLINE void run_clifford(const clifford_action *action, slab_column *qubit, qubi
         crossing ^= clifford_on_bits(&own, &bits, rows[v]);
         store_bits(qubit, v, bits);
     }
-    *phases = clifford_on_phases(&own, *phases, vector_parity(crossing), first_slab);
+    return vector_parity(crossing);
 }
 
-INLINE void run_cx(slab_column *control, slab_column *target, qubit_phases *control_phases,
-                   qubit_phases *target_phases) {
+INLINE void run_cx(slab_column *control, slab_column *target, uint32_t parities[2]) {
     row_bits crossings[2] = {{0}, {0}};
     EACH_VECTOR(v) {
         qubit_bits first = load_bits(control, v);
@@ -76,8 +98,8 @@ INLINE void run_cx(slab_column *control, slab_column *target, qubit_phases *cont
             target[0].halves[half][v] = second.x[half];
         }
     }
-    cx_on_phases(control_phases, target_phases, vector_parity(crossings[0]),
-                 vector_parity(crossings[1]));
+    parities[0] = vector_parity(crossings[0]);
+    parities[1] = vector_parity(crossings[1]);
 }
 
 INLINE void prefetch_qubit(const slab_column *qubit) {
@@ -86,48 +108,84 @@ INLINE void prefetch_qubit(const slab_column *qubit) {
     }
 }
 
+/* A dense tableau answers with the first word. */
+INLINE bool is_empty(const slab_column *qubit) {
+    if (qubit->halves[0][0][0]) {
+        return false;
+    }
+    row_bits any = {0};
+    EACH_VECTOR(v) {
+        const qubit_bits bits = load_bits(qubit, v);
+        any |= bits.x[0] | bits.x[1] | bits.z[0] | bits.z[1];
+    }
+    return !vector_any(any);
+}
+
+/* One slab's part of the tableau, by qubit. */
+typedef struct slab_parts {
+    slab_column *columns;
+    qubit_phases *phases;
+    bool *empty;
+    bool is_first;
+} slab_parts;
+
+INLINE void run_gate(slab_parts slab, const clifford_actions *actions, tableau_gate gate,
+                     row_counters rows[VECTORS][2]) {
+#pragma GCC unroll 2
+    for (uint32_t which = 0; which < 2; which++) {
+        const size_t qubit = gate_index(gate, which);
+        const clifford_action *action = &actions->by_code[gate_code(gate, which)];
+        if (gate_code(gate, which) != CLIFFORD_IDENTITY) {
+            const uint32_t crossing =
+                slab.empty[qubit] ? 0 : run_clifford(action, slab.columns + 2 * qubit, rows);
+            slab.phases[qubit] =
+                clifford_on_phases(action, slab.phases[qubit], crossing, slab.is_first);
+        }
+    }
+    const size_t a = gate_index(gate, 0);
+    const size_t b = gate_index(gate, 1);
+    if (gate_kind(gate) & KIND_CX) {
+        uint32_t crossings[2] = {0, 0};
+        if (!(slab.empty[a] & slab.empty[b])) {
+            run_cx(slab.columns + 2 * a, slab.columns + 2 * b, crossings);
+            slab.empty[a] = is_empty(slab.columns + 2 * a);
+            slab.empty[b] = is_empty(slab.columns + 2 * b);
+        }
+        cx_on_phases(slab.phases + a, slab.phases + b, crossings[0], crossings[1]);
+    }
+    if (gate_kind(gate) & KIND_SWAP) {
+        if (!(slab.empty[a] & slab.empty[b])) {
+            EXCHANGE(slab_column, slab.columns[2 * a], slab.columns[2 * b]);
+            EXCHANGE(slab_column, slab.columns[2 * a + 1], slab.columns[2 * b + 1]);
+            EXCHANGE(bool, slab.empty[a], slab.empty[b]);
+        }
+        EXCHANGE(qubit_phases, slab.phases[a], slab.phases[b]);
+    }
+}
+
 static void run_gates(const tableau_view *shared_view, uint32_t slab,
                       const clifford_actions *actions, const tableau_gate *gates, size_t count) {
-    enum { AHEAD = 6, QUBITS_IN_FIRST_CACHE = 128 };
+    enum { AHEAD = 6, QUBITS_IN_SECOND_CACHE = 2048 };
     const tableau_view view = *shared_view;
-    slab_column *columns = slab_columns(&view, slab);
-    qubit_phases *phases = (qubit_phases *)column_phase_share(&view, 0, slab);
+    const slab_parts parts = {slab_columns(&view, slab),
+                              (qubit_phases *)column_phase_share(&view, 0, slab),
+                              empty_in_slab(&view, slab), slab == 0};
     const size_t prefetched =
-        view.qubits > QUBITS_IN_FIRST_CACHE && count > AHEAD ? count - AHEAD : 0;
+        view.qubits > QUBITS_IN_SECOND_CACHE && count > AHEAD ? count - AHEAD : 0;
     row_counters rows[VECTORS][2];
     memset(rows, 0, sizeof rows);
 
     for (size_t g = 0; g < count; g++) {
-        if (g < prefetched && gate_kind(gates[g + AHEAD]) != KIND_FEEDBACK) {
-            prefetch_qubit(columns + (size_t)2 * gate_index(gates[g + AHEAD], 0));
-            prefetch_qubit(columns + (size_t)2 * gate_index(gates[g + AHEAD], 1));
-        }
-        const tableau_gate gate = gates[g];
-        if (gate_is_skipped(&view, gate)) {
-            continue;
-        }
-        const size_t a = gate_index(gate, 0);
-        const size_t b = gate_index(gate, 1);
-        if (gate_code(gate, 0) != CLIFFORD_IDENTITY) {
-            run_clifford(&actions->by_code[gate_code(gate, 0)], columns + 2 * a, phases + a, rows,
-                         slab == 0);
-        }
-        if (gate_code(gate, 1) != CLIFFORD_IDENTITY) {
-            run_clifford(&actions->by_code[gate_code(gate, 1)], columns + 2 * b, phases + b, rows,
-                         slab == 0);
-        }
-        if (gate_kind(gate) & KIND_CX) {
-            run_cx(columns + 2 * a, columns + 2 * b, phases + a, phases + b);
-        }
-        if (gate_kind(gate) & KIND_SWAP) {
-            EACH_VECTOR(v) {
-                const qubit_bits first = load_bits(columns + 2 * a, v);
-                store_bits(columns + 2 * a, v, load_bits(columns + 2 * b, v));
-                store_bits(columns + 2 * b, v, first);
+        if (g < prefetched && gate_is_pair(gates[g + AHEAD])) {
+            const size_t a = gate_index(gates[g + AHEAD], 0);
+            const size_t b = gate_index(gates[g + AHEAD], 1);
+            if (!(parts.empty[a] & parts.empty[b])) {
+                prefetch_qubit(parts.columns + 2 * a);
+                prefetch_qubit(parts.columns + 2 * b);
             }
-            const qubit_phases first = phases[a];
-            phases[a] = phases[b];
-            phases[b] = first;
+        }
+        if (!gate_is_skipped(&view, gates[g])) {
+            run_gate(parts, actions, gates[g], rows);
         }
     }
 
@@ -156,12 +214,15 @@ INLINE uint32_t slab_product(const tableau_view *view, uint32_t slab,
     slab_column sum = {{{{0}}}};
     for (uint32_t i = 0; i < measurement->column_count; i++) {
         const uint32_t column = batch->columns[measurement->first_column + i];
+        phase += phases[column];
+        if (empty_in_slab(view, slab)[column / 2]) {
+            continue;
+        }
         EACH_VECTOR(v) {
             crossing ^= sum.halves[DESTABILIZERS][v] & columns[column].halves[STABILIZERS][v];
             sum.halves[DESTABILIZERS][v] ^= columns[column].halves[DESTABILIZERS][v];
             sum.halves[STABILIZERS][v] ^= columns[column].halves[STABILIZERS][v];
         }
-        phase += phases[column];
     }
     *product = sum;
     return measurement->column_count > 1 ? phase + 2 * vector_parity(crossing) : phase;
@@ -250,9 +311,11 @@ static void sweep(const panel_arguments *panel, uint32_t slab) {
     slab_column *columns = slab_columns(&panel->view, slab);
     uint8_t *phases = column_phase_share(&panel->view, 0, slab);
     const uint64_t *sets = panel->column_sets;
+    bool *empty = empty_in_slab(&panel->view, slab);
     const uint32_t end = spare_column(panel, panel->count);
     slab_column parities = {{{{0}}}};
     for (uint32_t x = 0; x < end; x += 2) {
+        empty[x / 2] = empty[x / 2] && !(sets[x] | sets[x + 1]);
         if (sets[x]) {
             const slab_column change = sweep_column(tables, sets[x], &columns[x], &phases[x]);
             EACH_VECTOR(v) {

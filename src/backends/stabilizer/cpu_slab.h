@@ -18,6 +18,10 @@ typedef struct slab_kernels {
     void (*sweep)(const panel_arguments *panel, uint32_t slab);
 } slab_kernels;
 
+static inline bool *empty_in_slab(const tableau_view *view, uint32_t slab) {
+    return view->empty + slab * (view->phase_chunk_stride / 2);
+}
+
 enum { SUM_IS_RANDOM = 0x80 };
 
 extern const slab_kernels tableau_slab_baseline, tableau_slab_avx2, tableau_slab_avx512;

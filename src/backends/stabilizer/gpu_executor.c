@@ -15,6 +15,8 @@ enum {
     FILL_BLOCKS_PER_MULTIPROCESSOR = 16
 };
 
+_Static_assert(sizeof(layer_arguments) <= 4096, "older drivers pass no more to a kernel");
+
 typedef struct gpu_tableau {
     tableau_executor base;
     gpu_stream *stream;

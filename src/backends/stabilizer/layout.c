@@ -32,19 +32,24 @@ size_t tableau_lay_out(tableau_executor *executor, uint32_t qubits, prism_device
         view->half_stride = SLAB_WORDS;
         view->slab_stride = 2 * columns * SLAB_WORDS;
         view->phase_qubit_stride = 2;
-        view->phase_chunk_stride = (columns + 63) / 64 * 64; /* threads share no cache line */
+        view->phase_chunk_stride = (columns + 127) / 128 * 128; /* threads share no cache line */
     }
     const size_t half_bytes = view->words * sizeof(uint64_t);
     carving parts = {memory, 0};
     view->bits = carve(&parts, 2 * columns * half_bytes);
-    view->column_phases = carve(&parts, (columns + 63) * view->chunks);
+    view->column_phases = carve(&parts, (columns + 127) * view->chunks);
     view->row_phases = carve(&parts, 4 * half_bytes);
+    if (device == PRISM_DEVICE_CPU) {
+        view->empty = carve(&parts, view->phase_chunk_stride / 2 * view->chunks);
+    }
     executor->state_bytes = parts.used;
 
     panel->state = carve(&parts, sizeof *panel->state);
     panel->row_sets = carve(&parts, half_bytes * 2 * 64);
     panel->row_masks = carve(&parts, half_bytes * 2 * PANEL_SIZE);
     panel->column_sets = carve(&parts, columns * sizeof(uint64_t));
-    view->outcomes = carve(&parts, OUTCOME_SLOTS);
+    if (device == PRISM_DEVICE_GPU) {
+        view->outcomes = carve(&parts, OUTCOME_SLOTS);
+    }
     return parts.used;
 }
