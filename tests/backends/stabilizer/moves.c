@@ -253,8 +253,7 @@ void move_stabilizer_text(twin *self) {
     free(actual);
 }
 
-/* Replaces the tableau by a copy, made into one that has a record and queued work of its own. */
-static void move_to(twin *self, prism_context *context) {
+void twin_move_to(twin *self, prism_context *context) {
     prism_tableau *copy = NULL;
     MUST(prism_tableau_create(context, self->n, &copy));
     prism_tableau_seed(copy, 99);
@@ -275,12 +274,12 @@ static void move_to(twin *self, prism_context *context) {
 void move_copy(twin *self) {
     if (twin_draw(self, 2)) {
         prism_context *cpu = cpu_context();
-        move_to(self, cpu);
+        twin_move_to(self, cpu);
         prism_context_release(cpu);
         move_collapse(self);
         move_gate(self);
     }
-    move_to(self, self->context);
+    twin_move_to(self, self->context);
 }
 
 /* Imports a state that differs from the queued one, with rubbish in the scratch row. */

@@ -15,6 +15,9 @@ twin_move move_feedback, move_flip_record, move_record_constant, move_seed;
 twin_move move_expectation, move_multiply_rows, move_stabilizer_text, move_copy, move_import;
 twin_move move_clear_record, move_synchronize;
 
+/* Replaces the tableau by a copy, made into one that has a record and queued work of its own. */
+void twin_move_to(twin *self, prism_context *context);
+
 /* `steps` moves, of which about one in `queue_length` may run the queue. */
 void run_random_program(twin *self, uint32_t steps, uint32_t queue_length);
 

@@ -17,14 +17,14 @@ static void run_sparse(twin *self) {
     move_multiply_rows(self);
     move_expectation(self);
     twin_assert_equal(self);
-    if (!test_on_standin()) {
+    if (self->n == SIZES[0]) {
         run_surface_code(self, 2);
-        measure_ghz_groups(self, self->n < 4000 ? self->n : 5);
+        measure_ghz_groups(self, self->n);
     }
 }
 
 START_TEST(sparse) {
-    for_each_size(SIZES, ARRAY_LENGTH(SIZES), 2049, run_sparse);
+    for_each_size(SIZES, ARRAY_LENGTH(SIZES), UINT32_MAX, run_sparse);
 }
 END_TEST
 
@@ -39,7 +39,7 @@ static void scramble_unchecked(twin *self, uint32_t layers) {
 }
 
 static void run_dense(twin *self) {
-    const uint32_t layers = layers_to_scramble(self->n), checked = self->n < 4000 ? layers : 3;
+    const uint32_t layers = layers_to_scramble(self->n), checked = self->n == SIZES[0] ? layers : 3;
     scramble_unchecked(self, layers - checked);
     twin_layers(self, checked);
     twin_assert_equal(self);
@@ -55,7 +55,28 @@ START_TEST(dense) {
 }
 END_TEST
 
+/* Columns cross to and from a device in blocks, and this many qubits need two. */
+static void transfer(twin *self) {
+    twin_layers(self, 1);
+    move_import(self);
+    move_collapse(self);
+    prism_context *cpu = cpu_context();
+    twin_move_to(self, cpu);
+    prism_context_release(cpu);
+    twin_move_to(self, self->context);
+    move_collapse_many(self);
+    move_stabilizer_text(self);
+    for (int i = 0; i < 20; i++) {
+        move_expectation(self);
+    }
+}
+
+START_TEST(transfers_in_blocks) {
+    for_each_size((const uint32_t[]){5500}, 1, UINT32_MAX, transfer);
+}
+END_TEST
+
 Suite *test_suite(void) {
-    return suite_of("stabilizer large",
-                    (const TTest *[]){sparse, test_on_standin() ? NULL : dense, NULL});
+    return suite_of("stabilizer large", (const TTest *[]){sparse, transfers_in_blocks,
+                                                          test_on_standin() ? NULL : dense, NULL});
 }
