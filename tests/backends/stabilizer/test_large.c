@@ -51,7 +51,7 @@ static void run_dense(twin *self) {
 }
 
 START_TEST(dense) {
-    for_each_size(SIZES, ARRAY_LENGTH(SIZES), 0, run_dense);
+    for_each_size(SIZES, ARRAY_LENGTH(SIZES), 2049, run_dense);
 }
 END_TEST
 
@@ -77,6 +77,6 @@ START_TEST(transfers_in_blocks) {
 END_TEST
 
 Suite *test_suite(void) {
-    return suite_of("stabilizer large", (const TTest *[]){sparse, transfers_in_blocks,
-                                                          test_on_standin() ? NULL : dense, NULL});
+    return suite_of("stabilizer large",
+                    (const TTest *[]){sparse, transfers_in_blocks, dense, NULL});
 }
