@@ -111,6 +111,10 @@ SHARED_INLINE bool gate_is_pair(tableau_gate gate) {
     return (gate_kind(gate) & (KIND_CX | KIND_SWAP)) != 0;
 }
 
+SHARED_INLINE bool gate_is_plain_cx(tableau_gate gate) {
+    return gate >> 48 == KIND_CX << 12;
+}
+
 SHARED_INLINE bool gate_is_skipped(const tableau_view *view, tableau_gate gate) {
     return gate_kind(gate) == KIND_FEEDBACK && !(view->outcomes[gate_index(gate, 1)] & OUTCOME_ONE);
 }

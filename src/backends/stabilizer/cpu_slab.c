@@ -75,8 +75,8 @@ INLINE void store_bits(slab_column *qubit, int v, qubit_bits bits) {
     } while (0)
 
 /* These two give the parities that the columns' phases need. */
-INLINE uint32_t run_clifford(const clifford_action *action, slab_column *qubit,
-                             row_counters rows[VECTORS][2]) {
+INLINE uint32_t clifford_on_slab(const clifford_action *action, slab_column *qubit,
+                                 row_counters rows[VECTORS][2]) {
     const clifford_action own = *action;
     row_bits crossing = {0};
     EACH_VECTOR(v) {
@@ -87,7 +87,7 @@ INLINE uint32_t run_clifford(const clifford_action *action, slab_column *qubit,
     return vector_parity(crossing);
 }
 
-INLINE void run_cx(slab_column *control, slab_column *target, uint32_t parities[2]) {
+INLINE void cx_on_slab(slab_column *control, slab_column *target, uint32_t parities[2]) {
     row_bits crossings[2] = {{0}, {0}};
     EACH_VECTOR(v) {
         qubit_bits first = load_bits(control, v);
@@ -98,8 +98,10 @@ INLINE void run_cx(slab_column *control, slab_column *target, uint32_t parities[
             target[0].halves[half][v] = second.x[half];
         }
     }
-    parities[0] = vector_parity(crossings[0]);
-    parities[1] = vector_parity(crossings[1]);
+    if (vector_any(crossings[0] | crossings[1])) {
+        parities[0] = vector_parity(crossings[0]);
+        parities[1] = vector_parity(crossings[1]);
+    }
 }
 
 INLINE void prefetch_qubit(const slab_column *qubit) {
@@ -127,7 +129,18 @@ typedef struct slab_parts {
     qubit_phases *phases;
     bool *empty;
     bool is_first;
+    bool finds_empty; /* with few slabs, too few qubits are empty to be worth looking for */
 } slab_parts;
+
+INLINE void run_cx(slab_parts slab, size_t a, size_t b) {
+    uint32_t parities[2] = {0, 0};
+    if (!(slab.empty[a] & slab.empty[b])) {
+        cx_on_slab(slab.columns + 2 * a, slab.columns + 2 * b, parities);
+        slab.empty[a] = slab.finds_empty && is_empty(slab.columns + 2 * a);
+        slab.empty[b] = slab.finds_empty && is_empty(slab.columns + 2 * b);
+    }
+    cx_on_phases(slab.phases + a, slab.phases + b, parities[0], parities[1]);
+}
 
 INLINE void run_gate(slab_parts slab, const clifford_actions *actions, tableau_gate gate,
                      row_counters rows[VECTORS][2]) {
@@ -137,7 +150,7 @@ INLINE void run_gate(slab_parts slab, const clifford_actions *actions, tableau_g
         const clifford_action *action = &actions->by_code[gate_code(gate, which)];
         if (gate_code(gate, which) != CLIFFORD_IDENTITY) {
             const uint32_t crossing =
-                slab.empty[qubit] ? 0 : run_clifford(action, slab.columns + 2 * qubit, rows);
+                slab.empty[qubit] ? 0 : clifford_on_slab(action, slab.columns + 2 * qubit, rows);
             slab.phases[qubit] =
                 clifford_on_phases(action, slab.phases[qubit], crossing, slab.is_first);
         }
@@ -145,13 +158,7 @@ INLINE void run_gate(slab_parts slab, const clifford_actions *actions, tableau_g
     const size_t a = gate_index(gate, 0);
     const size_t b = gate_index(gate, 1);
     if (gate_kind(gate) & KIND_CX) {
-        uint32_t crossings[2] = {0, 0};
-        if (!(slab.empty[a] & slab.empty[b])) {
-            run_cx(slab.columns + 2 * a, slab.columns + 2 * b, crossings);
-            slab.empty[a] = is_empty(slab.columns + 2 * a);
-            slab.empty[b] = is_empty(slab.columns + 2 * b);
-        }
-        cx_on_phases(slab.phases + a, slab.phases + b, crossings[0], crossings[1]);
+        run_cx(slab, a, b);
     }
     if (gate_kind(gate) & KIND_SWAP) {
         if (!(slab.empty[a] & slab.empty[b])) {
@@ -169,7 +176,7 @@ static void run_gates(const tableau_view *shared_view, uint32_t slab,
     const tableau_view view = *shared_view;
     const slab_parts parts = {slab_columns(&view, slab),
                               (qubit_phases *)column_phase_share(&view, 0, slab),
-                              empty_in_slab(&view, slab), slab == 0};
+                              empty_in_slab(&view, slab), slab == 0, view.chunks > 3};
     const size_t prefetched =
         view.qubits > QUBITS_IN_SECOND_CACHE && count > AHEAD ? count - AHEAD : 0;
     row_counters rows[VECTORS][2];
@@ -184,7 +191,9 @@ static void run_gates(const tableau_view *shared_view, uint32_t slab,
                 prefetch_qubit(parts.columns + 2 * b);
             }
         }
-        if (!gate_is_skipped(&view, gates[g])) {
+        if (gate_is_plain_cx(gates[g])) {
+            run_cx(parts, gate_index(gates[g], 0), gate_index(gates[g], 1));
+        } else if (!gate_is_skipped(&view, gates[g])) {
             run_gate(parts, actions, gates[g], rows);
         }
     }
