@@ -8,7 +8,9 @@
 #include "prismgpu/base.h"
 #include "prismgpu/circuit.h"
 #include "prismgpu/context.h"
+#include "prismgpu/error_model.h"
 #include "prismgpu/run.h"
+#include "prismgpu/sampler.h"
 #include "prismgpu/statevector.h"
 #include "prismgpu/tableau.h"
 

@@ -1,3 +1,4 @@
 subdir('statevector')
 subdir('run')
 subdir('stabilizer')
+subdir('sampler')

@@ -1,0 +1,27 @@
+/* A compiled sampler's plan, and what its two engines are asked to do with it. */
+#ifndef BACKENDS_SAMPLER_PLAN_H
+#define BACKENDS_SAMPLER_PLAN_H
+
+#include "prismgpu/base.h"
+
+#define PLAN_MAX_OUTPUTS (UINT64_C(1) << 31)
+#define PLAN_MAX_WORK (UINT64_C(1) << 38) /* a shot's outputs, sources and weight together */
+enum { PLAN_MAX_LOOP_DEPTH = 24 };
+
+typedef struct sampling_plan sampling_plan;
+
+/* For one shot, with every loop unrolled. */
+typedef struct plan_totals {
+    uint64_t outputs, fair_bits, mechanisms, weight;
+    double faults;
+    double cpu_seconds; /* an estimate, for one thread */
+} plan_totals;
+
+const plan_totals *plan_get_totals(const sampling_plan *plan);
+void plan_destroy(sampling_plan *plan);
+
+/* Engines work on whole tiles of shots, at absolute multiples of their size, which divides this. A
+ * range that starts or ends elsewhere is right, but pays for the rest of those tiles. */
+enum { PLAN_TILE_SHOTS = 4096 };
+
+#endif
