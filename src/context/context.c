@@ -87,7 +87,10 @@ prism_status prism_context_start_gpu(prism_context *context) {
 }
 
 double prism_context_setup_seconds(const prism_context *context) {
-    return context->state == GPU_UNTRIED ? 0 : context->setup_seconds;
+    if (context->state == GPU_UNTRIED) {
+        return 0;
+    }
+    return context->setup_seconds + (double)context->gpu.curand_nanoseconds * 1e-9;
 }
 
 const gpu_properties *gpu_get_properties(const prism_context *context) {

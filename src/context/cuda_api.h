@@ -17,6 +17,7 @@ typedef struct CUmod_st *cuda_module;
 typedef struct CUfunc_st *cuda_function;
 typedef struct CUstream_st *cuda_stream;
 typedef struct CUevent_st *cuda_event;
+typedef struct curandGenerator_st *curand_generator;
 typedef struct _nvrtcProgram *nvrtc_program; // NOLINT(*-reserved-identifier,cert-dcl*): NVIDIA's
 
 /* X(our name, NVIDIA's name, value) */
@@ -37,7 +38,9 @@ typedef struct _nvrtcProgram *nvrtc_program; // NOLINT(*-reserved-identifier,cer
     X(FUNCTION_STATIC_SHARED_BYTES, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                        \
     X(FUNCTION_MAX_DYNAMIC_SHARED_BYTES, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)       \
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                              \
-    X(EVENT_DISABLE_TIMING, CU_EVENT_DISABLE_TIMING, 2)
+    X(EVENT_DISABLE_TIMING, CU_EVENT_DISABLE_TIMING, 2)                                            \
+    X(RANDOM_OUT_OF_MEMORY, CURAND_STATUS_ALLOCATION_FAILED, 102)                                  \
+    X(RANDOM_PHILOX, CURAND_RNG_PSEUDO_PHILOX4_32_10, 161)
 
 enum {
 #define X(name, nvidia_name, value) name = (value),
@@ -75,6 +78,7 @@ enum {
     X(stream_create, cuStreamCreate, 2000, (cuda_stream *, unsigned))                              \
     X(stream_destroy, cuStreamDestroy, 4000, (cuda_stream))                                        \
     X(stream_wait, cuStreamSynchronize, 2000, (cuda_stream))                                       \
+    X(stream_follow, cuStreamWaitEvent, 3020, (cuda_stream, cuda_event, unsigned))                 \
     X(event_create, cuEventCreate, 2000, (cuda_event *, unsigned))                                 \
     X(event_destroy, cuEventDestroy, 4000, (cuda_event))                                           \
     X(event_record, cuEventRecord, 2000, (cuda_event, cuda_stream))                                \
@@ -101,7 +105,15 @@ enum {
     X(ptx_size, nvrtcGetPTXSize, cuda_result, (nvrtc_program, size_t *))                           \
     X(ptx, nvrtcGetPTX, cuda_result, (nvrtc_program, char *))
 
-#define CURAND_FUNCTIONS(X) X(get_version, curandGetVersion, cuda_result, (int *))
+#define CURAND_FUNCTIONS(X)                                                                        \
+    X(get_version, curandGetVersion, cuda_result, (int *))                                         \
+    X(create, curandCreateGenerator, cuda_result, (curand_generator *, unsigned))                  \
+    X(destroy, curandDestroyGenerator, cuda_result, (curand_generator))                            \
+    X(set_stream, curandSetStream, cuda_result, (curand_generator, cuda_stream))                   \
+    X(set_seed, curandSetPseudoRandomGeneratorSeed, cuda_result,                                   \
+      (curand_generator, unsigned long long))                                                      \
+    X(set_offset, curandSetGeneratorOffset, cuda_result, (curand_generator, unsigned long long))   \
+    X(generate, curandGenerate, cuda_result, (curand_generator, unsigned *, size_t))
 
 /* cuGetProcAddress_v2: name, address, version, flags, and how the search went. */
 typedef cuda_result (*cuda_lookup)(const char *, void **, int, unsigned long, unsigned *);

@@ -167,7 +167,9 @@ prism_status device_start(gpu_device *gpu, const setting_value *settings) {
         return status;
     }
     gpu->module_seconds = clock_seconds() - began - gpu->driver_seconds;
+    gpu->curand_path = settings[SETTING_CURAND_LIBRARY].text;
     (void)pthread_mutex_init(&gpu->pool_lock, NULL);
+    (void)pthread_mutex_init(&gpu->curand_lock, NULL);
     return PRISM_OK;
 }
 
@@ -179,4 +181,5 @@ void device_stop(gpu_device *gpu) {
         (void)gpu->driver.context_release(gpu->handle);
     }
     (void)pthread_mutex_destroy(&gpu->pool_lock);
+    (void)pthread_mutex_destroy(&gpu->curand_lock);
 }

@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* Constant once started, but for the last four fields. */
+/* Constant once started, but for the fields from `fatal_result` on. */
 typedef struct gpu_device {
     driver_library driver;
     int device_count;
@@ -21,11 +21,16 @@ typedef struct gpu_device {
     uint64_t total_memory, memory_cap;
     bool module_from_cache;
     double driver_seconds, module_seconds;
+    const char *curand_path;
 
     atomic_uint fatal_result; /* the error that ended CUDA for this process, or 0 */
     _Atomic uint64_t allocated_bytes;
     pthread_mutex_t pool_lock;
     gpu_stream *idle_streams;
+    pthread_mutex_t curand_lock;
+    curand_library curand;
+    atomic_bool curand_missing;
+    _Atomic uint64_t curand_nanoseconds; /* spent on loading it and on making generators */
 } gpu_device;
 
 /* `gpu` starts zeroed. After a failure it holds nothing but the driver and the device count. */

@@ -7,6 +7,8 @@ library_sources += files(
   'info.c',
   'module.c',
   'module_cache.c',
+  'outflow.c',
+  'random_words.c',
   'routing.c',
   'settings.c',
   'stream.c',

@@ -1,27 +1,10 @@
 /* Streams, and the memory, copies and launches that go through them. */
+#include "context/stream.h"
+
 #include "context/context.h"
 #include "support/memory.h"
 
 #include <string.h>
-
-/* Pinning costs about 0.5 ms per MiB, so the ring is small. A slot is long enough to hide the cost
- * of a call, and the CPU fills or empties one while the others are in flight. */
-enum { SLOT_COUNT = 4, SLOT_BYTES = 2 << 20, UPLOAD_ALIGNMENT = 256 };
-
-struct gpu_stream {
-    gpu_device *gpu;
-    gpu_stream *next_idle;
-    cuda_stream handle;
-    char *ring;
-    cuda_event slot_done[SLOT_COUNT];
-    /* Since the stream was last idle, uploads have filled this many slots, and part of the next. */
-    uint64_t slots_filled;
-    size_t slot_used;
-};
-
-static cuda_address address_of(const void *device) {
-    return (uintptr_t)device;
-}
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
@@ -32,6 +15,9 @@ static size_t smaller(size_t a, size_t b) {
 static void destroy_stream(gpu_stream *stream) {
     const driver_library *driver = &stream->gpu->driver;
     if (device_enter_to_free(stream->gpu)) {
+        if (stream->generator) {
+            (void)stream->gpu->curand.destroy(stream->generator);
+        }
         for (int i = 0; i < SLOT_COUNT && stream->slot_done[i]; i++) {
             (void)driver->event_destroy(stream->slot_done[i]);
         }

@@ -45,6 +45,23 @@ SHARED_INLINE uint64_t atomic_xor64(uint64_t *word, uint64_t value) {
     return atomicXor(word, value);
 }
 
+SHARED_INLINE uint32_t atomic_xor32(uint32_t *word, uint32_t value) {
+    return atomicXor(word, value);
+}
+
+SHARED_INLINE uint32_t atomic_or32(uint32_t *word, uint32_t value) {
+    return atomicOr(word, value);
+}
+
+SHARED_INLINE uint64_t atomic_add64(uint64_t *word, uint64_t value) {
+    return atomicAdd(word, value);
+}
+
+/* Writes `value` only if the word holds `expected`. */
+SHARED_INLINE uint64_t atomic_swap_if64(uint64_t *word, uint64_t expected, uint64_t value) {
+    return atomicCAS(word, expected, value);
+}
+
 /* All 32 lanes take part in each warp operation. */
 SHARED_INLINE void warp_barrier(void) {
     __syncwarp();
@@ -87,6 +104,15 @@ SHARED_INLINE void load_constant_pair(const void *global, double *first, double 
     const double2 pair = __ldg((const double2 *)global);
     *first = pair.x;
     *second = pair.y;
+}
+
+/* The same for four words. */
+SHARED_INLINE void load_constant_words(const void *global, uint32_t words[4]) {
+    const uint4 four = __ldg((const uint4 *)global);
+    words[0] = four.x;
+    words[1] = four.y;
+    words[2] = four.z;
+    words[3] = four.w;
 }
 
 /* Writes two doubles, 16-byte aligned, to global memory that this launch will not read again. */

@@ -1,6 +1,9 @@
 /* Memory, copies and launches, on any GPU. */
 #include "fixture.h"
 
+#include "context/outflow.h"
+#include "kernels/philox.h"
+
 #include <pthread.h>
 
 static prism_context *context;
@@ -182,6 +185,68 @@ START_TEST(threads_race_to_start_share_and_free_one_context) {
 }
 END_TEST
 
+static void check_random_words(uint64_t seed, uint64_t offset, size_t count) {
+    uint32_t *words = NULL;
+    ASSERT_OK(ALLOCATE(&words, count));
+    ASSERT_OK(gpu_buffer_reserve(stream, &buffer, count * sizeof *words));
+    ASSERT_OK(gpu_random_words(stream, buffer.memory, seed, offset, count));
+    ASSERT_OK(gpu_download(stream, words, buffer.memory, count * sizeof *words));
+    size_t wrong = 0;
+    for (uint64_t i = offset; i < offset + count; i++) {
+        wrong += words[i - offset] != philox(seed, i / 262144, i / 4 % 65536).word[i % 4];
+    }
+    ck_assert_uint_eq(wrong, 0);
+    free(words);
+}
+
+START_TEST(random_words_are_philox_blocks_in_curands_order) {
+    const uint64_t seed = 0x123456789abcdef0;
+    const double setup = prism_context_setup_seconds(context);
+    check_random_words(seed, 0, 300000);
+    ck_assert(prism_context_setup_seconds(context) > setup);
+    check_random_words(seed, 300000, 8);
+    check_random_words(seed, 300008, 4100);
+    if (test_on_standin()) {
+        ck_assert_uint_eq(test_standin()->random_settings, 2);
+    }
+    check_random_words(7, 304108, 4096);
+    check_random_words(7, 304108, 4096);
+    check_random_words(7, (UINT64_C(1) << 51) - 1028, 4096);
+    check_random_words(0, UINT64_MAX - 8191, 4096);
+    check_random_words(0, 0, 4);
+}
+END_TEST
+
+START_TEST(missing_curand_is_unsupported) {
+    prism_context *lacking = CONTEXT_WITH({"PRISM_CURAND_LIBRARY", "/no/such/library.so"});
+    gpu_stream *other = start_with_stream(lacking);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        ASSERT_FAILS(gpu_random_words(other, NULL, 1, 0, 4), PRISM_ERROR_UNSUPPORTED, "cuRAND");
+    }
+    gpu_stream_release(other);
+    prism_context_release(lacking);
+}
+END_TEST
+
+START_TEST(an_outflow_delivers_each_slot_after_its_work) {
+    enum { PIECES = 3 * OUTFLOW_SLOTS, WORDS = 1000 };
+    gpu_outflow *flow = NULL;
+    ASSERT_OK(outflow_create(stream, &flow));
+    for (uint64_t piece = 0, sent = 0; piece < PIECES; piece++) {
+        void *memory = NULL;
+        for (; sent < PIECES && sent < piece + OUTFLOW_SLOTS; sent++) {
+            ASSERT_OK(outflow_reserve(flow, sent, 8 * (WORDS + sent), &memory));
+            ASSERT_OK(fill(stream, memory, WORDS + sent, sent));
+            ASSERT_OK(outflow_send(flow, sent, 8 * (WORDS + sent)));
+        }
+        ASSERT_OK(outflow_receive(flow, piece, &memory));
+        ck_assert_uint_eq(((uint64_t *)memory)[0], piece);
+        ck_assert_uint_eq(((uint64_t *)memory)[WORDS + piece - 1], piece);
+    }
+    outflow_destroy(flow);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests = tcase_create("streams");
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -192,6 +257,9 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_buffer_only_grows_and_is_empty_after_a_failure);
     tcase_add_test(tests, the_memory_cap_counts_every_buffer);
     tcase_add_test(tests, streams_are_pooled);
+    tcase_add_test(tests, random_words_are_philox_blocks_in_curands_order);
+    tcase_add_test(tests, missing_curand_is_unsupported);
+    tcase_add_test(tests, an_outflow_delivers_each_slot_after_its_work);
     tcase_add_test(tests, threads_race_to_start_share_and_free_one_context);
     Suite *suite = suite_create("streams");
     suite_add_tcase(suite, tests);

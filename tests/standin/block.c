@@ -96,6 +96,26 @@ uint64_t atomic_xor64(uint64_t *word, uint64_t value) {
     return (*word ^= value) ^ value; /* fibres switch only at barriers and warp operations */
 }
 
+uint32_t atomic_xor32(uint32_t *word, uint32_t value) {
+    return (*word ^= value) ^ value;
+}
+
+uint32_t atomic_or32(uint32_t *word, uint32_t value) {
+    const uint32_t old = *word;
+    *word |= value;
+    return old;
+}
+
+uint64_t atomic_add64(uint64_t *word, uint64_t value) {
+    return (*word += value) - value;
+}
+
+uint64_t atomic_swap_if64(uint64_t *word, uint64_t expected, uint64_t value) {
+    const uint64_t old = *word;
+    *word = old == expected ? value : old;
+    return old;
+}
+
 void warp_barrier(void) {
     stop_at(AT_WARP_BARRIER);
 }
@@ -171,6 +191,11 @@ void load_constant_pair(const void *global, double *first, double *second) {
     check_global_pair(global);
     *first = ((const double *)global)[0];
     *second = ((const double *)global)[1];
+}
+
+void load_constant_words(const void *global, uint32_t words[4]) {
+    check_global_pair(global);
+    memcpy(words, global, PAIR_BYTES);
 }
 
 void store_streaming_pair(void *global, double first, double second) {

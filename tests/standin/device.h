@@ -22,6 +22,10 @@ char *shared_memory(void);
 void block_barrier(void);
 bool block_any(bool vote);
 uint64_t atomic_xor64(uint64_t *word, uint64_t value);
+uint32_t atomic_xor32(uint32_t *word, uint32_t value);
+uint32_t atomic_or32(uint32_t *word, uint32_t value);
+uint64_t atomic_add64(uint64_t *word, uint64_t value);
+uint64_t atomic_swap_if64(uint64_t *word, uint64_t expected, uint64_t value);
 void warp_barrier(void);
 uint32_t warp_ballot(bool vote);
 double warp_shuffle_xor(double value, uint32_t lane_mask);
@@ -31,6 +35,7 @@ void warp_mma_16x8x16(double d[4], const double a[8], const double b[4], const d
 void async_copy16(void *shared, const void *global, bool present);
 void async_copy_wait(void);
 void load_constant_pair(const void *global, double *first, double *second);
+void load_constant_words(const void *global, uint32_t words[4]);
 void store_streaming_pair(void *global, double first, double second);
 
 #endif

@@ -25,6 +25,10 @@ static inline void *pointer_to(cuda_address address) {
     return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): the driver's own type
 }
 
+/* Within a call: queues `function`, with a copy of its argument. */
+void enqueue_function(cuda_stream stream, void (*function)(const void *), const void *argument,
+                      size_t bytes);
+
 /* Runs all that is queued on every stream. */
 void finish_all_streams(void);
 

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define EXPORTED __attribute__((visibility("default")))
+#define DECLARE_EXPORTED(name, symbol, result, parameters) EXPORTED result symbol parameters;
 
 enum { RESULT_INVALID_VALUE = 1 };
 

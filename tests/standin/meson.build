@@ -7,7 +7,7 @@ standin_runner = static_library(
 )
 
 standin_library = shared_library(
-  'standin', 'driver.c', 'kernels.c', 'queue.c', 'toolkit.c', kernel_module[1],
+  'standin', 'curand.c', 'driver.c', 'kernels.c', 'queue.c', 'toolkit.c', kernel_module[1],
   include_directories: [private_include, test_include],
   link_with: standin_runner,
   dependencies: system_deps,

@@ -4,13 +4,14 @@
 enum { MAX_BLOCKS = INT32_MAX, MAX_BLOCK_THREADS = 1024, MAX_ARGUMENT_BYTES = 32764 };
 enum { RESULT_OUT_OF_RESOURCES = 701 };
 
-/* A launch if `kernel` is set, and else a copy. */
+/* A launch if `kernel` is set, a call if `function` is, and else a copy. */
 typedef struct operation {
     struct operation *next;
     void *to;
     const void *from;
     size_t bytes;
     const kernel_entry *kernel;
+    void (*function)(const void *);
     void *arguments;
     uint32_t blocks, threads, shared_bytes;
     bool crashes;
@@ -39,11 +40,19 @@ static void enqueue(cuda_stream stream, operation work) {
     stream->queued++;
 }
 
+void enqueue_function(cuda_stream stream, void (*function)(const void *), const void *argument,
+                      size_t bytes) {
+    enqueue(stream, (operation){.function = function,
+                                .arguments = memcpy(allocate_poisoned(bytes), argument, bytes)});
+}
+
 static void run(const operation *work) {
     if (work->crashes) {
         kill_context(RESULT_ILLEGAL_ADDRESS);
     } else if (work->kernel) {
         run_grid(work->kernel, work->arguments, work->blocks, work->threads, work->shared_bytes);
+    } else if (work->function) {
+        work->function(work->arguments);
     } else {
         memcpy(work->to, work->from, work->bytes); /* ASan refuses an overlap, as it should */
     }
@@ -133,6 +142,21 @@ cuda_result standin_event_record(cuda_event event, cuda_stream stream) {
 
 cuda_result standin_event_wait(cuda_event event) {
     return wait_for(event->stream, event->operations);
+}
+
+static void reach_event(const void *argument) {
+    const struct CUevent_st *event = argument;
+    if (event->stream) {
+        finish(event->stream, event->operations);
+    }
+}
+
+cuda_result standin_stream_follow(cuda_stream stream, cuda_event event, unsigned flags) {
+    const cuda_result result = begin_call();
+    if (!result && !flags) {
+        enqueue_function(stream, reach_event, event, sizeof *event);
+    }
+    return end_call(flags ? RESULT_INVALID_VALUE : result);
 }
 
 static cuda_result enqueue_copy(cuda_stream stream, void *to, bool to_host, const void *from,

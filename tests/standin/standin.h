@@ -31,9 +31,10 @@ typedef struct standin_state {
 
     /* What has happened. */
     uint64_t initialisations, compilations, launches, waits;
-    uint64_t live_allocations; /* of device memory */
+    uint64_t random_draws, random_settings; /* cuRAND's; the latter are of a seed or an offset */
+    uint64_t live_allocations;              /* of device memory */
     size_t live_bytes, peak_bytes;
-    uint64_t live_handles; /* pinned blocks, streams, events, modules and context references */
+    uint64_t live_handles; /* pinned blocks, streams, events, generators, modules, contexts */
     char compiler_options[256];
 } standin_state;
 

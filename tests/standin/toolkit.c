@@ -1,12 +1,10 @@
-/* NVRTC and cuRAND. The kernels are built into the stand-in, so compiling only keeps notes. */
+/* NVRTC. The kernels are built into the stand-in, so compiling only keeps notes. */
 #include "standin/internal.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define DECLARE(name, symbol, result, parameters) EXPORTED result symbol parameters;
-NVRTC_FUNCTIONS(DECLARE)
-CURAND_FUNCTIONS(DECLARE)
+NVRTC_FUNCTIONS(DECLARE_EXPORTED)
 
 enum { NVRTC_INVALID_OPTION = 5, NVRTC_COMPILATION_FAILED = 6 };
 
@@ -98,9 +96,4 @@ cuda_result nvrtcGetCUBINSize(nvrtc_program program, size_t *bytes) {
 
 cuda_result nvrtcGetCUBIN(nvrtc_program program, char *image) {
     return made_cubin ? nvrtcGetPTX(program, image) : 0;
-}
-
-cuda_result curandGetVersion(int *version) {
-    *version = 10400;
-    return 0;
 }
