@@ -16,6 +16,7 @@ SHARED_INLINE row_bits masked(row_bits bits, int32_t mask) {
 #include "kernels/tableau_words.h"
 
 #define INLINE static inline __attribute__((always_inline))
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `v` is a name that the loop declares */
 #define EACH_VECTOR(v) _Pragma("GCC unroll 4") for (int v = 0; (v) < VECTORS; (v)++)
 
 /* A column's words in a slab, by half. */
