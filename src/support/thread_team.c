@@ -77,15 +77,21 @@ void team_destroy(thread_team *team) {
 }
 
 unsigned team_threads_for(const thread_team *team, uint64_t items, double seconds) {
-    const double worthwhile = seconds / SECONDS_PER_THREAD;
     const unsigned most = items < team->max_threads ? (unsigned)items : team->max_threads;
-    if (worthwhile < 1 || most < 1) {
+    if (seconds < SECONDS_PER_THREAD || most < 1) {
         return 1;
     }
+    const double worthwhile = seconds / SECONDS_PER_THREAD;
     return worthwhile < most ? (unsigned)worthwhile : most;
 }
 
 void team_run(thread_team *team, unsigned threads, uint64_t items, team_task task, void *shared) {
+    if (threads == 1) { /* the atomics below would cost more than a small task */
+        for (uint64_t item = 0; item < items; item++) {
+            task(shared, item, 0);
+        }
+        return;
+    }
     team->task = task;
     team->shared = shared;
     team->items = items;
