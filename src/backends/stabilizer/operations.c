@@ -71,7 +71,7 @@ prism_status prism_tableau_apply(prism_tableau *tableau, prism_clifford gate,
     }
     const clifford_form *form = clifford_form_of(gate);
     TRY(check_qubits(tableau, qubits, count));
-    if (count % form->num_qubits) {
+    if (form->num_qubits == 2 && count % 2) {
         return FAIL(PRISM_ERROR_ARGUMENT, "a two-qubit gate needs pairs, and %zu qubits is odd",
                     count);
     }

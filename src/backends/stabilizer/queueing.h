@@ -27,7 +27,7 @@ prism_status tableau_record_constant(prism_tableau *tableau, bool value);
 void tableau_flip_record(prism_tableau *tableau, uint64_t index);
 
 /* Seconds spent queueing cannot be told from the caller's own, so this is the rest: the time inside
- * the executor, running operations or waiting for them. */
+ * the executor, running operations or waiting for them. It leaves out the CPU's briefest work. */
 double tableau_executor_seconds(const prism_tableau *tableau);
 
 #endif
