@@ -3,6 +3,7 @@ library_sources += files(
   'noise.c', 'read.c', 'source.c',
   'qasm/definitions.c', 'qasm/dialects.c', 'qasm/expansion.c', 'qasm/expression.c',
   'qasm/lexer.c', 'qasm/operands.c', 'qasm/reader.c', 'qasm/statements.c',
-  'stim/reader.c', 'stim/scanner.c', 'stim/syntax.c', 'stim/targets.c',
+  'stim/reader.c', 'stim/scanner.c', 'stim/syntax.c', 'stim/targets.c', 'stim/text.c',
+  'error_model.c', 'stim/error_model_reader.c',
 )
 library_deps += dependency('libxxhash').partial_dependency(compile_args: true)

@@ -84,7 +84,7 @@ prism_status source_prepare(span *text, const char *name) {
     }
     const char *nul = memchr(text->text, 0, text->length);
     if (nul) {
-        error_set("a NUL byte: this is not the text of a circuit");
+        error_set("a NUL byte: this is not the text of a circuit or an error model");
         source_locate_error(name, position_in(*text, nul));
         return PRISM_ERROR_PARSE;
     }

@@ -5,3 +5,8 @@ foreach name : [
   suites += {'name': name, 'sources': files('test_' + name + '.c', 'reading.c')}
 endforeach
 suites += {'name': 'corpus', 'sources': files('test_corpus.c')}
+
+random_model_source = files('random_model.c')
+suites += {
+  'name': 'error_model', 'sources': [files('test_error_model.c', 'reading.c'), random_model_source],
+}

@@ -5,7 +5,7 @@ static const char *const malformed[][2] = {
     {"H 0\r\n  HADAMARD 0", ":2:3: unknown Stim instruction 'HADAMARD'"},
     {"A_NAME_THAT_IS_LONGER_THAN_ANY_OTHER 0", "unknown Stim instruction"},
     {"H 0\n5", ":2:1: expected the name of an instruction, but found '5'"},
-    {"// title\nH 0", ":1:1: a comment in a Stim circuit starts with #"},
+    {"// title\nH 0", ":1:1: a comment in Stim's formats starts with #"},
     {"H 0;", ":1:4: expected a space or the end of the line, but found ';'"},
     {"H 0\xc2\xa0", ":1:4: a character that is not ASCII"},
     {"H 1.5", "found '.5'"},

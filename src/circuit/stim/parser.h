@@ -3,6 +3,7 @@
 #define CIRCUIT_STIM_PARSER_H
 
 #include "circuit/stim/reader.h"
+#include "circuit/stim/text.h"
 
 /* Qubits, lookbacks, sweep bits and observables are all below this. */
 enum { STIM_INDEX_LIMIT = CIRCUIT_MAX_QUBITS };
@@ -69,11 +70,8 @@ typedef struct open_block {
 
 typedef struct stim_parser {
     prism_circuit *circuit;
-    const char *name; /* for messages */
-    const char *next, *end, *line_start;
-    uint32_t line;
+    stim_text in;
     name_table names; /* in capitals; see stim_find_syntax() */
-    number_reader numbers;
 
     /* The current line. */
     span word; /* the instruction's name, as typed */
@@ -89,31 +87,6 @@ typedef struct stim_parser {
     uint32_t num_term_places;
 } stim_parser;
 
-/* NUL at the end of the text. */
-static inline char stim_peek(const stim_parser *p) {
-    return (char)(p->next < p->end ? *p->next : 0);
-}
-
-static inline bool stim_accept(stim_parser *p, char c) {
-    const bool found = stim_peek(p) == c;
-    p->next += found;
-    return found;
-}
-
-static inline void stim_skip_blanks(stim_parser *p) {
-    while (stim_peek(p) == ' ' || stim_peek(p) == '\t') {
-        p->next++;
-    }
-}
-
-/* `text` is on the current line. */
-static inline position stim_position(const stim_parser *p, const char *text) {
-    return (position){p->line, (uint32_t)(text - p->line_start) + 1};
-}
-
-#define STIM_MALFORMED(p, text, ...) MALFORMED(p, stim_position(p, text), __VA_ARGS__)
-#define STIM_UNSUPPORTED(p, text, ...) UNSUPPORTED(p, stim_position(p, text), __VA_ARGS__)
-
 /* ---- syntax.c ---- */
 
 prism_status stim_define_names(name_table *names);
@@ -125,13 +98,6 @@ prism_status stim_find_syntax(stim_parser *p);
 prism_status stim_refuse_gate_tag(const stim_parser *p, span tag);
 
 /* ---- scanner.c ---- */
-
-/* Sets the message for what is next, which is not the `wanted` thing. */
-void stim_explain(const stim_parser *p, const char *wanted);
-#define STIM_UNEXPECTED(p, wanted) (stim_explain(p, wanted), PRISM_ERROR_PARSE)
-
-/* Reads a whole number below `limit`. Messages call it `what`. */
-prism_status stim_read_integer(stim_parser *p, const char *what, uint64_t limit, uint64_t *value);
 
 /* Each reads its part of the line, if that is there. Arguments go to the pool, for `p->step`. */
 prism_status stim_read_tag(stim_parser *p);

@@ -102,10 +102,11 @@ prism_status stim_define_names(name_table *names) {
 static prism_status refuse_name(const stim_parser *p) {
     for (size_t i = 0; i < ARRAY_LENGTH(dialect_names); i++) {
         if (spans_equal_in_any_case(p->word, span_of(dialect_names[i]))) {
-            return STIM_UNSUPPORTED(p, p->word.text, "'%s' " IN_DIALECT, dialect_names[i]);
+            return STIM_UNSUPPORTED(&p->in, p->word.text, "'%s' " IN_DIALECT, dialect_names[i]);
         }
     }
-    return STIM_MALFORMED(p, p->word.text, "unknown Stim instruction '%.*s'", SPAN_ARGS(p->word));
+    return STIM_MALFORMED(&p->in, p->word.text, "unknown Stim instruction '%.*s'",
+                          SPAN_ARGS(p->word));
 }
 
 prism_status stim_find_syntax(stim_parser *p) {
@@ -153,8 +154,9 @@ static bool tag_is_gate(const stim_syntax *syntax, span tag) {
 
 prism_status stim_refuse_gate_tag(const stim_parser *p, span tag) {
     if (tag_is_gate(&p->syntax, tag)) {
-        return STIM_UNSUPPORTED(p, p->word.text, "'%s[%.*s]' stands for a gate that " IN_DIALECT,
-                                p->syntax.name, SPAN_ARGS(tag));
+        return STIM_UNSUPPORTED(&p->in, p->word.text,
+                                "'%s[%.*s]' stands for a gate that " IN_DIALECT, p->syntax.name,
+                                SPAN_ARGS(tag));
     }
     return PRISM_OK;
 }

@@ -117,13 +117,13 @@ static prism_status read_pair(stim_parser *p, unsigned allowed, stim_target pair
     }
     TRY(stim_read_target(p, allowed, &pair[1]));
     if (pair[1].kind == TARGET_END) {
-        return STIM_MALFORMED(p, pair[0].text,
+        return STIM_MALFORMED(&p->in, pair[0].text,
                               "%s takes targets in pairs, and this one is left over",
                               p->syntax.name);
     }
     if (pair[0].value == pair[1].value && pair[0].kind == pair[1].kind) {
-        const span text = {pair[0].text, (uint32_t)(p->next - pair[0].text)};
-        return STIM_MALFORMED(p, text.text, "the pair '%.*s' of %s has the same target twice",
+        const span text = {pair[0].text, (uint32_t)(p->in.next - pair[0].text)};
+        return STIM_MALFORMED(&p->in, text.text, "the pair '%.*s' of %s has the same target twice",
                               SPAN_ARGS(text), p->syntax.name);
     }
     return PRISM_OK;
@@ -132,7 +132,7 @@ static prism_status read_pair(stim_parser *p, unsigned allowed, stim_target pair
 static prism_status add_controlled_pauli(stim_parser *p, const stim_target pair[2]) {
     for (int i = 0; i < 2; i++) {
         if (pair[i].kind != TARGET_QUBIT && p->syntax.axes[i] != PRISM_PAULI_Z) {
-            return STIM_MALFORMED(p, pair[i].text,
+            return STIM_MALFORMED(&p->in, pair[i].text,
                                   "%s cannot change a bit: rec and sweep must come %s in a pair",
                                   p->syntax.name, i == 0 ? "second" : "first");
         }
@@ -188,7 +188,8 @@ static prism_status read_padding(stim_parser *p) {
             return PRISM_OK;
         }
         if (target.value > 1) {
-            return STIM_MALFORMED(p, target.text, "MPAD takes only 0 and 1, not %u", target.value);
+            return STIM_MALFORMED(&p->in, target.text, "MPAD takes only 0 and 1, not %u",
+                                  target.value);
         }
         TRY(push_terms(p, OP_RECORD_PRODUCT, p->circuit->terms.count, target.value));
     }
@@ -202,7 +203,7 @@ enum { PRODUCT_TARGETS = TARGET_PAULI | TARGET_INVERTED | TARGET_COMBINER };
 static prism_status read_factors(stim_parser *p, stim_target *target, bool *inverted) {
     for (;;) {
         if (target->kind != TARGET_PAULI) {
-            return STIM_MALFORMED(p, target->text, "a '*' in %s must stand between two Paulis",
+            return STIM_MALFORMED(&p->in, target->text, "a '*' in %s must stand between two Paulis",
                                   p->syntax.name);
         }
         *inverted ^= target->inverted;
@@ -226,7 +227,8 @@ static prism_status read_products(stim_parser *p) {
         TRY(read_factors(p, &target, &inverted));
         TRY(merge_terms(p, first, &phase));
         if (phase & 1) {
-            return STIM_MALFORMED(p, text, "this product of %s is not Hermitian: it has a factor i",
+            return STIM_MALFORMED(&p->in, text,
+                                  "this product of %s is not Hermitian: it has a factor i",
                                   p->syntax.name);
         }
         if (p->circuit->terms.count > first || p->syntax.op == OP_RECORD_PRODUCT) {
