@@ -49,25 +49,38 @@ def agree(ours: Measurement, peer: Measurement, num_qubits: int) -> bool | None:
     )
 
 
-def run_timer(
-    timer: Path, circuit_file: Path, environment: Mapping[str, str], **flags: int | Path
+def run_program(
+    command: Sequence[object], environment: Mapping[str, str], limit: float | None = None
 ) -> Measurement:
-    command = [
-        timer.absolute(),
-        *(f"--{name}={value}" for name, value in flags.items()),
-        circuit_file,
-    ]
-    done = subprocess.run(
+    """Reads the lines of "name value" that a program prints. It is ended after `limit` seconds."""
+    result = Measurement()
+    with subprocess.Popen(
         [str(word) for word in command],
         env={**os.environ, **environment},
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         text=True,
-        check=False,
-    )
-    result = Measurement()
-    for line in done.stdout.splitlines():
+        errors="replace",
+    ) as process:
+        try:
+            output, messages = process.communicate(timeout=limit)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            output, messages = process.communicate()[0], f"not finished in {limit:g} s"
+    for line in output.splitlines():
         name, value = line.split()
         (result.probes if ":" in name else result.figures)[name] = float(value)
-    if done.returncode:
-        result.error = done.stderr.strip() or f"the timer ended with status {done.returncode}"
+    if process.returncode:
+        result.error = messages.strip() or f"the timer ended with status {process.returncode}"
     return result
+
+
+def run_timer(
+    timer: Path,
+    circuit_file: Path,
+    environment: Mapping[str, str],
+    limit: float | None = None,
+    **flags: int | str | Path,
+) -> Measurement:
+    options = (f"--{name}={value}" for name, value in flags.items())
+    return run_program([timer.absolute(), *options, circuit_file], environment, limit)
