@@ -16,6 +16,7 @@ from peer_engine import DEVICE_BYTES, HOST_BYTES, Bytes, Call, Engine, Method
 
 FIRST_SHOTS, MOST_SHOTS = 4096, 2**26
 STREAM = c_void_p(None)
+MEASUREMENT_BITS = c_int(10)  # a custabilizerCircuitAttributes_t
 
 
 class Library:
@@ -78,6 +79,10 @@ def frame(circuit: stim.Circuit, detectors: bool) -> Engine:
     storage = cupy.empty(size.value, np.uint8)
     library.call("CreateCircuitFromString", source, storage, size, byref(compiled))
     qubits, measurements = circuit.num_qubits, circuit.num_measurements
+    recorded = c_int64()
+    library.call("CircuitGetAttribute", compiled, MEASUREMENT_BITS, byref(recorded), c_size_t(8))
+    if recorded.value != measurements:
+        raise RuntimeError(f"cuStabilizer records {recorded.value} of {measurements} measurements")
     first_row, rows = (measurements, circuit.num_detectors) if detectors else (0, measurements)
 
     def prepare(shots: int, _kept_alive: object = storage) -> tuple[Call, Any]:

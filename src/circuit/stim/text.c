@@ -2,6 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 bool stim_find_instruction(stim_text *in) {
     for (bool in_comment = false; in->next < in->end; in->next++) {
@@ -99,20 +103,39 @@ static bool is_in_number(char c) {
     return is_digit(c) || c == '.' || c == 'e' || c == 'E' || c == '+' || c == '-';
 }
 
+/* Gives NaN unless `text` is decimal. */
+static prism_status convert_number(stim_text *in, span text, double *value) {
+    known_number *known =
+        &in->recent[XXH3_64bits(text.text, text.length) % ARRAY_LENGTH(in->recent)];
+    if (known->text.length == text.length &&
+        memcmp(known->text.text, text.text, text.length) == 0) {
+        *value = known->value;
+        return PRISM_OK;
+    }
+    for (uint32_t i = 0; i < text.length; i++) {
+        if (!is_in_number(text.text[i])) {
+            *value = NAN;
+            return PRISM_OK;
+        }
+    }
+    TRY(number_read(&in->numbers, text, value));
+    *known = (known_number){text, *value};
+    return PRISM_OK;
+}
+
 prism_status stim_read_number(stim_text *in, const char *owner, bool is_probability,
                               double *value) {
     stim_skip_blanks(in);
-    span text = {in->next, 0};
-    bool is_decimal = true;
-    for (char c = stim_peek(in); is_visible(c) && c != ',' && c != ')'; c = stim_peek(in)) {
-        is_decimal = is_decimal && is_in_number(c);
-        in->next++;
-        text.length++;
+    const char *end = in->next;
+    while (end < in->end && (is_digit(*end) || (is_visible(*end) && *end != ',' && *end != ')'))) {
+        end++;
     }
+    const span text = {in->next, (uint32_t)(end - in->next)};
+    in->next = end;
     stim_skip_blanks(in);
-    *value = is_decimal ? 0 : NAN;
-    if (is_decimal && text.length > 0) {
-        TRY(number_read(&in->numbers, text, value));
+    *value = 0;
+    if (text.length > 0) {
+        TRY(convert_number(in, text, value));
     }
     if (!isfinite(*value)) {
         return STIM_MALFORMED(in, text.text, "%s takes finite decimal numbers, not '%.*s'", owner,

@@ -4,12 +4,18 @@
 
 #include "circuit/source.h"
 
+typedef struct known_number {
+    span text;
+    double value;
+} known_number;
+
 /* The owner frees `numbers`. */
 typedef struct stim_text {
     const char *name; /* for messages */
     const char *next, *end, *line_start;
     uint32_t line;
     number_reader numbers;
+    known_number recent[256]; /* by hash: a large file repeats a few long probabilities */
 } stim_text;
 
 static inline stim_text stim_text_start(span text, const char *name) {
