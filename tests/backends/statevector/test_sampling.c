@@ -1,4 +1,5 @@
 /* Counts against the reference's probabilities, and their independence of device and threads. */
+#include "fit.h"
 #include "moves.h"
 
 #include <math.h>
@@ -25,27 +26,11 @@ static bool consume_equal(histogram a, histogram b) {
     return equal;
 }
 
-/* Pearson's test, with rare outcomes pooled with their neighbours. It fails at about 1e-9, from
- * either side: counts that fit too well are not random. */
 static void assert_fit(const twin *self, const double *observed, const double *means, size_t size) {
-    double statistic = 0, freedom = -1, seen = 0, mean = 0, mean_left = 0;
-    for (size_t i = 0; i < size; i++) {
-        mean_left += means[i];
-    }
-    for (size_t i = 0; i < size; i++) {
-        seen += observed[i];
-        mean += means[i];
-        mean_left -= means[i];
-        if (i + 1 == size || (mean >= 20 && mean_left >= 20)) {
-            statistic += (seen - mean) * (seen - mean) / mean;
-            freedom++;
-            seen = mean = 0;
-        }
-    }
-    const double spread = 2 * sqrt(21 * freedom);
-    ck_assert_msg(statistic >= freedom - spread && statistic <= freedom + spread + 42,
+    const pearson_fit fit = pearson_test(observed, means, size);
+    ck_assert_msg(fit.is_plausible,
                   "%u qubits, move %zu: chi-squared is %g with %g degrees of freedom",
-                  self->num_qubits, self->moves, statistic, freedom);
+                  self->num_qubits, self->moves, fit.statistic, fit.freedom);
 }
 
 static void check_counts(twin *self, const uint32_t *qubits, size_t count, uint64_t shots) {
