@@ -18,7 +18,8 @@ typedef struct prism_sampler prism_sampler;
 /* In every array of bits here, bit i is bit i % 8 of byte i / 8. */
 
 /* ---- Compiling ----
- * `context` may be NULL, for a private one made from the environment. No GPU is touched yet.
+ * `context` may be NULL, for a private one made from the environment. No GPU is touched yet,
+ * unless the noiseless run of a circuit of over 4096 qubits is routed there as a tableau.
  * Errors: ARGUMENT; UNSUPPORTED, for a gate that is not Clifford or past a limit; MEMORY. */
 
 typedef enum prism_record_kind {
@@ -29,7 +30,8 @@ typedef enum prism_record_kind {
 typedef enum prism_reference_kind {
     /* As Stim: measurements are real outcomes, and detectors are flips against a noiseless run. */
     PRISM_REFERENCE_NOISELESS = 0,
-    /* Measurements are flips alone (Stim's skip_reference_sample); detectors are raw parities. */
+    /* Measurements are flips alone (Stim's skip_reference_sample); detectors are raw parities.
+     * An observable with Pauli targets has none, so here and below it is UNSUPPORTED. */
     PRISM_REFERENCE_NONE = 1,
     /* Measurements are flips XOR `reference`; detectors are raw parities XOR `reference`. */
     PRISM_REFERENCE_GIVEN = 2
@@ -148,7 +150,8 @@ typedef struct prism_tally {
     uint64_t logical_errors; /* among the accepted */
 } prism_tally;
 
-/* The tally of the very shots that the calls above give, made where they are drawn. */
+/* The tally of the very shots that the calls above give, made where they are drawn.
+ * `options` may be NULL. */
 PRISM_API prism_status prism_sampler_count(prism_sampler *sampler, const prism_shots *shots,
                                            const prism_count_options *options, prism_tally *tally);
 

@@ -61,8 +61,9 @@ static bool defer_start(prism_context *context, const job *work) {
 
 static prism_status find_room_on_gpu(prism_context *context, const job *work) {
     uint64_t available = 0;
+    /* Asking the driver costs more than a small job does. */
     if (prism_context_start_gpu(context) != PRISM_OK ||
-        gpu_available_memory(context, &available) != PRISM_OK) {
+        (work->bytes > 0 && gpu_available_memory(context, &available) != PRISM_OK)) {
         return FAIL(PRISM_ERROR_NO_GPU, "no GPU is usable: %s", prism_last_error());
     }
     if (work->bytes > (double)available) {
@@ -122,6 +123,22 @@ prism_status route_tableau(prism_context *context, uint32_t qubits, double cpu_s
                            route *decision) {
     return route_by_qubits(context, "tableau", SETTING_STABILIZER_MIN_QUBITS, qubits,
                            footprint_tableau(qubits), cpu_seconds, decision);
+}
+
+prism_status route_sampler(prism_context *context, const sampler_job *sampling, route *decision) {
+    const measure sizes[] = {
+        {SETTING_BTS_MIN_SHOTS, sampling->shots, sampling->shots == 1 ? "shot" : "shots"},
+        {SETTING_BTS_MIN_RANK, sampling->rank, "in rank"},
+        {SETTING_BTS_MIN_WEIGHT_FACTOR,
+         sampling->outputs ? sampling->weight / sampling->outputs : 0, "in weight per output"},
+    };
+    const job work = {"the sampler", sizes, ARRAY_LENGTH(sizes), sampling->gpu_bytes,
+                      sampling->cpu_seconds};
+    if (sampling->stays_on_gpu) {
+        TRY(find_room_on_gpu(context, &work));
+        return decide(decision, PRISM_DEVICE_GPU, "the shots are to stay on the GPU");
+    }
+    return route_job(context, &work, decision);
 }
 
 prism_status route_check_host_memory(const route *decision, const char *kind, uint32_t qubits,

@@ -19,6 +19,15 @@ prism_status route_statevector(prism_context *context, uint32_t qubits, double c
 prism_status route_tableau(prism_context *context, uint32_t qubits, double cpu_seconds,
                            route *decision);
 
+typedef struct sampler_job {
+    uint64_t shots, rank, weight, outputs;
+    double gpu_bytes; /* that the sampler does not hold yet */
+    double cpu_seconds;
+    bool stays_on_gpu; /* its result is left there, so it is routed as in force mode */
+} sampler_job;
+
+prism_status route_sampler(prism_context *context, const sampler_job *sampling, route *decision);
+
 /* Refuses a state that was routed to the CPU and does not fit there. Errors: MEMORY. */
 prism_status route_check_host_memory(const route *decision, const char *kind, uint32_t qubits,
                                      double bytes);

@@ -53,6 +53,10 @@ SHARED_INLINE uint32_t atomic_or32(uint32_t *word, uint32_t value) {
     return atomicOr(word, value);
 }
 
+SHARED_INLINE uint32_t atomic_add32(uint32_t *word, uint32_t value) {
+    return atomicAdd(word, value);
+}
+
 SHARED_INLINE uint64_t atomic_add64(uint64_t *word, uint64_t value) {
     return atomicAdd(word, value);
 }

@@ -4,6 +4,8 @@
 
 #define KERNEL_TABLE(X)                                                                            \
     X(fill_words, fill_words_arguments)                                                            \
+    X(histogram_count, histogram_arguments)                                                        \
+    X(histogram_collect, histogram_table)                                                          \
     X(statevector_pass_tensor, tile_arguments)                                                     \
     X(statevector_pass_fma, tile_arguments)                                                        \
     X(statevector_gather, gather_arguments)                                                        \

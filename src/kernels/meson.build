@@ -1,6 +1,7 @@
 # The kernel module is these files, compiled as one unit.
 kernel_sources = [
   'fill_words.cu',
+  'histogram.cu',
   'statevector_read.cu',
   'statevector_tile.cu',
   'tableau_gates.cu',
@@ -14,6 +15,7 @@ kernel_headers = [
   'clifford.h',
   'device.cuh',
   'fill_words.h',
+  'histogram.h',
   'philox.h',
   'portable.h',
   'statevector_read.h',

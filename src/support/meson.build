@@ -1,1 +1,1 @@
-library_sources += files('bit_matrix.c', 'clock.c', 'cpu.c', 'error.c', 'memory.c', 'thread_team.c')
+library_sources += files('bit_matrix.c', 'clock.c', 'cpu.c', 'error.c', 'memory.c', 'seed.c', 'thread_team.c')

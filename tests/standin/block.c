@@ -106,6 +106,10 @@ uint32_t atomic_or32(uint32_t *word, uint32_t value) {
     return old;
 }
 
+uint32_t atomic_add32(uint32_t *word, uint32_t value) {
+    return (*word += value) - value;
+}
+
 uint64_t atomic_add64(uint64_t *word, uint64_t value) {
     return (*word += value) - value;
 }

@@ -24,6 +24,7 @@ bool block_any(bool vote);
 uint64_t atomic_xor64(uint64_t *word, uint64_t value);
 uint32_t atomic_xor32(uint32_t *word, uint32_t value);
 uint32_t atomic_or32(uint32_t *word, uint32_t value);
+uint32_t atomic_add32(uint32_t *word, uint32_t value);
 uint64_t atomic_add64(uint64_t *word, uint64_t value);
 uint64_t atomic_swap_if64(uint64_t *word, uint64_t expected, uint64_t value);
 void warp_barrier(void);

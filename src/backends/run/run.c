@@ -2,14 +2,13 @@
 #include "backends/run/result.h"
 #include "backends/run/tableau_crew.h"
 #include "backends/statevector/branching.h"
+#include "prismgpu/sampler.h"
 #include "support/clock.h"
 #include "support/error.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Above this, a state takes over 256 MiB, and a Clifford circuit is better off on a tableau. */
 enum { MAX_CLIFFORD_STATEVECTOR_QUBITS = 24 };
@@ -26,12 +25,7 @@ static prism_status choose_seed(const prism_run_options *options, uint64_t *seed
         *seed = options->seed;
         return PRISM_OK;
     }
-    if (getentropy(seed, sizeof *seed) != 0) {
-        return FAIL(PRISM_ERROR_SYSTEM, "the system gave no entropy for a seed: %s",
-                    strerror(errno));
-    }
-    *seed >>= 11; /* so that it survives being read as a double */
-    return PRISM_OK;
+    return prism_random_seed(seed);
 }
 
 static prism_status run_on_statevector(const run_request *run, const schedule *plan,

@@ -33,10 +33,15 @@ static prism_status count_operations(shot_runner *run, uint64_t count) {
                                          : FAIL(PRISM_ERROR_CANCELLED, "the run was cancelled");
 }
 
+/* ---- Noise ---- */
+
+static uint32_t next_fault(shot_runner *run, double probability, uint32_t first, uint32_t end) {
+    return run->noiseless ? end : faults_next_site(&run->faults, probability, first, end);
+}
+
 /* ---- The record ---- */
 
-/* Waits for the queued measurements. */
-static prism_status move_record_to_bits(shot_runner *run) {
+prism_status shot_move_record_to_bits(shot_runner *run) {
     const uint64_t count = prism_tableau_record_length(run->tableau);
     if (count == 0) {
         return PRISM_OK;
@@ -61,7 +66,7 @@ static void disturb_entries(shot_runner *run, const instruction *step, uint32_t 
         tableau_flip_record(run->tableau, first + i);
     }
     const double probability = instruction_flip_probability(&run->program->circuit, step);
-    for (uint32_t i = 0; (i = faults_next_site(&run->faults, probability, i, count)) < count; i++) {
+    for (uint32_t i = 0; (i = next_fault(run, probability, i, count)) < count; i++) {
         tableau_flip_record(run->tableau, first + i);
     }
 }
@@ -114,8 +119,7 @@ static prism_status run_noise(shot_runner *run, const instruction *step) {
         TRY(tableau_record_constant(run->tableau, false));
     }
     const double probability = channel.num_outcomes ? channel.probability : 0;
-    for (uint32_t site = 0;
-         (site = faults_next_site(&run->faults, probability, site, sites)) < sites; site++) {
+    for (uint32_t site = 0; (site = next_fault(run, probability, site, sites)) < sites; site++) {
         const noise_outcome *outcome = faults_choose_outcome(&run->faults, &channel);
         for (uint32_t j = 0; j < channel.num_qubits; j++) {
             TRY(apply_pauli(run, outcome->paulis[j], qubits[site * channel.num_qubits + j]));
@@ -133,7 +137,7 @@ static prism_status run_correlated_error(shot_runner *run, const instruction *st
         return PRISM_OK;
     }
     const double probability = circuit->arguments.items[step->first_argument];
-    run->chain_fired = faults_next_site(&run->faults, probability, 0, 1) == 0;
+    run->chain_fired = next_fault(run, probability, 0, 1) == 0;
     const prism_pauli_term *terms = instruction_terms(circuit, step);
     for (uint32_t i = 0; run->chain_fired && i < step->num_targets; i++) {
         TRY(apply_pauli(run, terms[i].pauli, terms[i].qubit));
@@ -143,7 +147,7 @@ static prism_status run_correlated_error(shot_runner *run, const instruction *st
 
 static prism_status run_if(shot_runner *run, const instruction *step, circuit_cursor *cursor) {
     const prism_circuit *circuit = &run->program->circuit;
-    TRY(move_record_to_bits(run));
+    TRY(shot_move_record_to_bits(run));
     if (!condition_holds(circuit, &instruction_block(circuit, step)->condition, run->bits)) {
         cursor_skip_block(cursor, step);
     }
@@ -192,8 +196,7 @@ static prism_status run_instruction(shot_runner *run, const instruction *step,
     return PRISM_OK;
 }
 
-/* Neither end of the range is inside a block. */
-static prism_status run_instructions(shot_runner *run, size_t first, size_t end) {
+prism_status shot_run_instructions(shot_runner *run, size_t first, size_t end) {
     circuit_cursor cursor;
     cursor_start(&cursor, &run->program->circuit);
     cursor.next = first;
@@ -202,7 +205,7 @@ static prism_status run_instructions(shot_runner *run, size_t first, size_t end)
         TRY(run_instruction(run, step, &cursor));
         TRY(count_operations(run, 1 + (uint64_t)step->num_targets));
         if (prism_tableau_record_length(run->tableau) >= MAX_UNMOVED_ENTRIES) {
-            TRY(move_record_to_bits(run));
+            TRY(shot_move_record_to_bits(run));
         }
     }
     return PRISM_OK;
@@ -218,7 +221,7 @@ static prism_status reach_end_of_prefix(shot_runner *run) {
         TRY(prism_tableau_clear(run->tableau));
     }
     run->has_run = true;
-    TRY(run_instructions(run, 0, run->program->prefix_length));
+    TRY(shot_run_instructions(run, 0, run->program->prefix_length));
     return run->saved ? prism_tableau_copy(run->saved, run->tableau) : PRISM_OK;
 }
 
@@ -235,8 +238,8 @@ prism_status shot_run(shot_runner *runner, uint64_t key, uint64_t *bits) {
     TRY(reach_end_of_prefix(runner));
     /* Coins are counted from here, so it makes no difference how the prefix was reached. */
     prism_tableau_seed(runner->tableau, random_key(key, KEY_OF_COINS));
-    TRY(run_instructions(runner, program->prefix_length, program->circuit.instructions.count));
-    TRY(move_record_to_bits(runner));
+    TRY(shot_run_instructions(runner, program->prefix_length, program->circuit.instructions.count));
+    TRY(shot_move_record_to_bits(runner));
     return prism_tableau_synchronize(runner->tableau);
 }
 

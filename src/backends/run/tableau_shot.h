@@ -15,6 +15,7 @@ typedef struct shot_runner {
     /* Told the share of the current shot that is done, which may fall. Not NULL. */
     prism_progress_callback progress;
     void *progress_user;
+    bool noiseless;
 
     /* ---- Its own ---- */
 
@@ -32,6 +33,11 @@ typedef struct shot_runner {
 /* Writes the record, or the classical bits, to `bits`, which are zero. They are a function of the
  * program and `key`. After a failure, the runner can only be freed. */
 prism_status shot_run(shot_runner *runner, uint64_t key, uint64_t *bits);
+
+/* The parts of a shot, for an owner that steps through the circuit itself and has set `bits`.
+ * The range holds each of its blocks whole. Moving the record waits for the queued measurements. */
+prism_status shot_run_instructions(shot_runner *run, size_t first, size_t end);
+prism_status shot_move_record_to_bits(shot_runner *run);
 
 /* Leaves the tableaux to their owner. */
 void shot_runner_free(shot_runner *runner);

@@ -40,6 +40,16 @@ static int compare_from_highest_bit(const uint64_t *a, const uint64_t *b, size_t
     return 0;
 }
 
+static int compare_rows(const void *a, const void *b, void *shape) {
+    const tally *counts = shape;
+    return counts->lowest_bit_leads ? compare_from_lowest_bit(a, b, counts->words)
+                                    : compare_from_highest_bit(a, b, counts->words);
+}
+
+void tally_sort_rows(const tally *counts, uint64_t *rows, size_t count) {
+    qsort_r(rows, count, (counts->words + 1) * sizeof *rows, compare_rows, (void *)counts);
+}
+
 /* Fills the runs' own space from the front, reading the first of them from a copy past the end. */
 static prism_status merge_last_runs(tally *counts) {
     const size_t first = counts->run_starts[counts->num_runs - 2];
@@ -51,9 +61,7 @@ static prism_status merge_last_runs(tally *counts) {
     const uint64_t *left = memcpy(cells + counts->cells.count, out, (middle - first) * sizeof *out);
     const uint64_t *left_end = left + (middle - first);
     for (; left < left_end && right < right_end; out += stride) {
-        const int order = counts->lowest_bit_leads
-                              ? compare_from_lowest_bit(left, right, counts->words)
-                              : compare_from_highest_bit(left, right, counts->words);
+        const int order = compare_rows(left, right, counts);
         const uint64_t *lower = order <= 0 ? left : right;
         out[0] = lower[0] + (order == 0 ? right[0] : 0);
         for (size_t cell = 1; cell < stride; cell++) {

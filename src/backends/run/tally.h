@@ -18,6 +18,9 @@ typedef struct tally {
 prism_status tally_reserve(tally *counts, size_t count, uint64_t **rows);
 prism_status tally_commit(tally *counts, size_t count);
 
+/* Puts rows of that shape in ascending order. */
+void tally_sort_rows(const tally *counts, uint64_t *rows, size_t count);
+
 /* Leaves one row per outcome, ascending. */
 prism_status tally_finish(tally *counts);
 

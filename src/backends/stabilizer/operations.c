@@ -198,7 +198,7 @@ static bool next_coin(coin_stream *coins, const uint8_t *forced) {
         coins->block = philox(coins->key, coins->drawn / 128, 0);
     }
     coins->drawn++;
-    return forced ? *forced : bit_at(coins->block.word[place / 32], place % 32);
+    return forced ? *forced : !coins->all_zero && bit_at(coins->block.word[place / 32], place % 32);
 }
 
 static prism_status measure_terms(prism_tableau *tableau, const prism_pauli_term *terms,

@@ -20,6 +20,9 @@ prism_status tableau_create_for_job(prism_context *context, uint32_t num_qubits,
 prism_status tableau_apply_form(prism_tableau *tableau, const clifford_form *form,
                                 const uint32_t *qubits, size_t count);
 
+/* Until the tableau is next seeded, every random outcome is 0. */
+void tableau_zero_coins(prism_tableau *tableau);
+
 /* Appends an entry that no measurement decides, such as a herald. */
 prism_status tableau_record_constant(prism_tableau *tableau, bool value);
 

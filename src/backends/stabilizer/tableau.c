@@ -127,6 +127,10 @@ void prism_tableau_seed(prism_tableau *tableau, uint64_t seed) {
     tableau->coins = (coin_stream){.key = random_key(seed, PURPOSE_COINS)};
 }
 
+void tableau_zero_coins(prism_tableau *tableau) {
+    tableau->coins.all_zero = true;
+}
+
 uint32_t prism_tableau_num_qubits(const prism_tableau *tableau) {
     return tableau->num_qubits;
 }

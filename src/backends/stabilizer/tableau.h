@@ -58,6 +58,7 @@ enum { NO_SLOT = OUTCOME_SLOTS };
 typedef struct coin_stream {
     uint64_t key, drawn;
     philox_block block; /* the 128 coins around `drawn` */
+    bool all_zero;
 } coin_stream;
 
 struct prism_tableau {
