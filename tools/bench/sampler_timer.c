@@ -37,11 +37,20 @@ static const sampling_mode MODES[] = {
 enum { NUM_MODES = sizeof MODES / sizeof *MODES };
 
 typedef struct timer_options {
-    const char *input, *path;
+    const char *path;
+    bool is_model, measurements;
     bool modes[NUM_MODES], samples;
     unsigned repeats, seed;
     double call_seconds;
 } timer_options;
+
+static void choose_input(timer_options *options, const char *name) {
+    options->is_model = strcmp(name, "model") == 0;
+    options->measurements = strcmp(name, "measurements") == 0;
+    if (!options->is_model && !options->measurements && strcmp(name, "detectors") != 0) {
+        errx(EXIT_FAILURE, "%s", USAGE);
+    }
+}
 
 static void choose_modes(timer_options *options, char *names) {
     for (const char *name = NULL; (name = strsep(&names, ",")) && *name;) {
@@ -61,10 +70,10 @@ static timer_options parse_options(int argc, char **argv) {
         {"input", required_argument, NULL, 'i'},        {"modes", required_argument, NULL, 'm'},
         {"milliseconds", required_argument, NULL, 't'}, {"repeats", required_argument, NULL, 'r'},
         {"seed", required_argument, NULL, 's'},         {0}};
-    timer_options options = {.input = "detectors", .repeats = 3, .seed = 1, .call_seconds = 0.04};
+    timer_options options = {.repeats = 3, .seed = 1, .call_seconds = 0.04};
     for (int flag = 0; (flag = getopt_long(argc, argv, "", FLAGS, NULL)) != -1;) {
         if (flag == 'i') {
-            options.input = optarg;
+            choose_input(&options, optarg);
         } else if (flag == 'm') {
             choose_modes(&options, optarg);
         } else if (flag == 't') {
@@ -85,20 +94,14 @@ static timer_options parse_options(int argc, char **argv) {
 }
 
 static prism_sampler *compile(prism_context *context, const timer_options *options) {
-    const bool detectors = strcmp(options->input, "detectors") == 0;
     prism_circuit *circuit = NULL;
     prism_error_model *model = NULL;
     const double start = now();
-    if (strcmp(options->input, "model") == 0) {
-        check(prism_error_model_read_file(options->path, &model));
-    } else if (detectors || strcmp(options->input, "measurements") == 0) {
-        check(prism_circuit_read_file(options->path, &circuit));
-    } else {
-        errx(EXIT_FAILURE, "%s", USAGE);
-    }
+    check(options->is_model ? prism_error_model_read_file(options->path, &model)
+                            : prism_circuit_read_file(options->path, &circuit));
     const double parsed = now();
-    const prism_compile_options record = {.record = detectors ? PRISM_SAMPLE_DETECTORS
-                                                              : PRISM_SAMPLE_MEASUREMENTS};
+    const prism_compile_options record = {
+        .record = options->measurements ? PRISM_SAMPLE_MEASUREMENTS : PRISM_SAMPLE_DETECTORS};
     prism_sampler *sampler = NULL;
     check(model ? prism_sampler_from_error_model(context, model, false, &sampler)
                 : prism_sampler_compile(context, circuit, &record, &sampler));
