@@ -25,6 +25,7 @@ typedef struct _nvrtcProgram *nvrtc_program; // NOLINT(*-reserved-identifier,cer
     X(RESULT_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                                           \
     X(RESULT_STUB_LIBRARY, CUDA_ERROR_STUB_LIBRARY, 34)                                            \
     X(RESULT_ECC_UNCORRECTABLE, CUDA_ERROR_ECC_UNCORRECTABLE, 214)                                 \
+    X(RESULT_NOT_FOUND, CUDA_ERROR_NOT_FOUND, 500)                                                 \
     X(RESULT_ILLEGAL_ADDRESS, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                     \
     X(RESULT_LAUNCH_TIMEOUT, CUDA_ERROR_LAUNCH_TIMEOUT, 702)                                       \
     X(RESULT_ASSERT, CUDA_ERROR_ASSERT, 710)                                                       \

@@ -176,7 +176,7 @@ prism_status device_start(gpu_device *gpu, const setting_value *settings) {
 void device_stop(gpu_device *gpu) {
     streams_destroy_idle(gpu);
     if (device_enter_to_free(gpu)) {
-        (void)gpu->driver.module_unload(gpu->module);
+        module_unload(gpu);
         (void)device_leave(gpu, PRISM_OK);
         (void)gpu->driver.context_release(gpu->handle);
     }

@@ -15,7 +15,8 @@ typedef struct gpu_device {
     int device_count;
     cuda_device handle;
     cuda_context primary;
-    cuda_module module;
+    cuda_module units[KERNEL_COUNT]; /* each has a kernel */
+    int unit_count;
     cuda_function kernels[KERNEL_COUNT];
     gpu_properties properties;
     uint64_t total_memory, memory_cap;
@@ -58,6 +59,7 @@ prism_status device_describe(gpu_device *gpu, int ordinal, prism_device_info *in
 
 /* In module.c: compiles the kernels, or reads them from the cache, and resolves them. */
 prism_status module_load(gpu_device *gpu, const setting_value *settings);
+void module_unload(gpu_device *gpu);
 
 /* In stream.c. */
 void streams_destroy_idle(gpu_device *gpu);

@@ -16,7 +16,10 @@ static prism_status resolve_kernels(gpu_device *gpu) {
     for (int i = 0; i < KERNEL_COUNT; i++) {
         cuda_function *kernel = &gpu->kernels[i];
         int static_bytes = 0;
-        cuda_result result = driver->module_function(kernel, gpu->module, KERNEL_NAMES[i]);
+        cuda_result result = RESULT_NOT_FOUND;
+        for (int unit = 0; unit < gpu->unit_count && result == RESULT_NOT_FOUND; unit++) {
+            result = driver->module_function(kernel, gpu->units[unit], KERNEL_NAMES[i]);
+        }
         if (!result) {
             result = driver->function_get(&static_bytes, FUNCTION_STATIC_SHARED_BYTES, *kernel);
         }
@@ -35,12 +38,27 @@ static prism_status resolve_kernels(gpu_device *gpu) {
     return PRISM_OK;
 }
 
+void module_unload(gpu_device *gpu) {
+    while (gpu->unit_count > 0) {
+        (void)gpu->driver.module_unload(gpu->units[--gpu->unit_count]);
+    }
+}
+
+static prism_status load_units(gpu_device *gpu, const module_image *image) {
+    size_t offset = 0;
+    for (const char *unit = NULL;
+         gpu->unit_count < KERNEL_COUNT && (unit = image_next_unit(image, &offset));
+         gpu->unit_count++) {
+        TRY(device_check(gpu, gpu->driver.module_load(&gpu->units[gpu->unit_count], unit),
+                         "loading the kernels"));
+    }
+    return resolve_kernels(gpu);
+}
+
 static prism_status load_image(gpu_device *gpu, const module_image *image) {
-    TRY(device_check(gpu, gpu->driver.module_load(&gpu->module, image->data),
-                     "loading the kernels"));
-    const prism_status status = resolve_kernels(gpu);
+    const prism_status status = load_units(gpu, image);
     if (status != PRISM_OK) {
-        (void)gpu->driver.module_unload(gpu->module);
+        module_unload(gpu);
     }
     return status;
 }
@@ -61,7 +79,8 @@ prism_status module_load(gpu_device *gpu, const setting_value *settings) {
     }
     nvrtc_library nvrtc = {0};
     TRY(nvrtc_load(nvrtc_path, gpu->driver.version.major, &nvrtc));
-    TRY(compile_module(&nvrtc, &EMBEDDED_KERNELS, architecture, &image));
+    TRY(compile_module(&nvrtc, &EMBEDDED_KERNELS, architecture,
+                       (unsigned)settings[SETTING_THREADS].number, &image));
     const prism_status status = load_image(gpu, &image);
     if (status == PRISM_OK) {
         cache_write(folder, key, nvrtc.file, &image);

@@ -42,7 +42,9 @@ cache_key cache_key_for(const kernel_files *files, int architecture, library_ver
     for (int i = 0; i < COMPILER_OPTION_COUNT; i++) {
         hash_text(&hash, COMPILER_OPTIONS[i]);
     }
-    hash_text(&hash, files->module);
+    for (int i = 0; i < files->unit_count; i++) {
+        hash_text(&hash, files->units[i]);
+    }
     for (int i = 0; i < files->count; i++) {
         hash_text(&hash, files->names[i]);
         hash_text(&hash, files->texts[i]);

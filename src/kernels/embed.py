@@ -1,7 +1,8 @@
 """Turns the kernel files into C arrays, so that the library needs no files at run time.
 
 Usage: embed.py ARRAYS_OUT MODULE_OUT FILE...
-The module is the one unit that is compiled: it includes each .cu file in turn.
+The .cu files whose names start with the same word are compiled as one unit. The module includes
+every unit, for the tests.
 """
 
 import sys
@@ -17,21 +18,27 @@ def c_array(name: str, text: bytes) -> str:
 def main() -> None:
     arrays_path, module_path, *paths = map(Path, sys.argv[1:])
     files = {f"kernels/{path.name}": path.read_bytes() for path in paths}
-    units = ["kernels/device.cuh", *(name for name in files if name.endswith(".cu"))]
-    module = "".join(f'#include "{name}"\n' for name in units)
+    units: dict[str, str] = {}
+    for path in paths:
+        if path.suffix == ".cu":
+            family = path.stem.split("_")[0]
+            units.setdefault(family, '#include "kernels/device.cuh"\n')
+            units[family] += f'#include "kernels/{path.name}"\n'
 
     names = ", ".join(f'"{name}"' for name in files)
     texts = ", ".join(f"(const char *)file_{i}" for i in range(len(files)))
+    unit_texts = ", ".join(f"(const char *)unit_{family}" for family in units)
     arrays_path.write_text(
         '#include "kernels/embedded.h"\n'
-        + c_array("module", module.encode())
+        + "".join(c_array(f"unit_{family}", text.encode()) for family, text in units.items())
         + "".join(c_array(f"file_{i}", text) for i, text in enumerate(files.values()))
         + f"static const char *const names[] = {{{names}}};\n"
         + f"static const char *const texts[] = {{{texts}}};\n"
+        + f"static const char *const units[] = {{{unit_texts}}};\n"
         + "const kernel_files EMBEDDED_KERNELS = "
-        + f"{{(const char *)module, {len(files)}, names, texts}};\n"
+        + f"{{{len(units)}, units, {len(files)}, names, texts}};\n"
     )
-    module_path.write_text(module)
+    module_path.write_text("".join(units.values()))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 #define KERNELS_EMBEDDED_H
 
 typedef struct kernel_files {
-    const char *module; /* the unit to compile, which includes the others by name */
+    int unit_count;
+    const char *const *units; /* each is compiled by itself, and includes files by name */
     int count;
     const char *const *names, *const *texts;
 } kernel_files;

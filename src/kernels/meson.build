@@ -1,4 +1,5 @@
-# The kernel module is these files, compiled as one unit.
+# The kernel module. Files whose names start with the same word are one unit, and the units are
+# compiled side by side.
 kernel_sources = [
   'fill_words.cu',
   'histogram.cu',

@@ -4,6 +4,7 @@
 
 #include "context/gpu.h"
 #include "harness/harness.h"
+#include "kernels/embedded.h"
 #include "kernels/fill_words.h"
 #include "support/memory.h"
 

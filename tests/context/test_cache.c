@@ -34,7 +34,8 @@ static bool starts_from_cache(void) {
     ASSERT_OK(prism_context_start_gpu(context));
     const bool hit = gpu_info_of(context).module_from_cache;
     prism_context_release(context);
-    ck_assert_uint_eq(test_standin()->compilations - compilations, !hit);
+    ck_assert_uint_eq(test_standin()->compilations - compilations,
+                      hit ? 0 : EMBEDDED_KERNELS.unit_count);
     return hit;
 }
 
@@ -138,7 +139,7 @@ END_TEST
 START_TEST(the_key_covers_the_sources_and_the_compilers_path) {
     const char *names[] = {"a.h"};
     const char *texts[] = {"int a;"};
-    const kernel_files files = {"", 1, names, texts};
+    const kernel_files files = {1, names, 1, names, texts};
     const library_version driver = {13, 0};
     const cache_key first = cache_key_for(&files, 90, driver, "");
     ck_assert_uint_eq(cache_key_for(&files, 90, driver, "").low, first.low);

@@ -11,6 +11,10 @@ static void tear_down(void) {
     free(image.data);
 }
 
+static const char *first_unit(void) {
+    return image_next_unit(&image, &(size_t){0});
+}
+
 #define NAME(name, arguments) #name,
 static const char *const KERNEL_NAMES[] = {KERNEL_TABLE(NAME)};
 
@@ -18,8 +22,8 @@ static const char *const KERNEL_NAMES[] = {KERNEL_TABLE(NAME)};
 static const int ARCHITECTURES[] = {75, 80, 90, 120};
 
 START_TEST(the_module_compiles_with_every_entry_point) {
-    ASSERT_OK(compile_module(&nvrtc, &EMBEDDED_KERNELS, ARCHITECTURES[_i], &image));
-    const bool is_cubin = memcmp(image.data, ELFMAG, SELFMAG) == 0;
+    ASSERT_OK(compile_module(&nvrtc, &EMBEDDED_KERNELS, ARCHITECTURES[_i], 4, &image));
+    const bool is_cubin = memcmp(first_unit(), ELFMAG, SELFMAG) == 0;
     ck_assert(is_cubin || (nvrtc.version.major == 12 && ARCHITECTURES[_i] > 90));
     for (int i = 0; i < KERNEL_COUNT; i++) {
         const char *name = KERNEL_NAMES[i];
@@ -30,23 +34,26 @@ START_TEST(the_module_compiles_with_every_entry_point) {
 END_TEST
 
 static kernel_files with_module(const char *module) {
+    static const char *unit;
     kernel_files files = EMBEDDED_KERNELS;
-    files.module = module;
+    unit = module;
+    files.units = &unit;
+    files.unit_count = 1;
     return files;
 }
 
 START_TEST(an_unknown_gpu_gets_ptx_without_fusion) {
     const kernel_files files =
         with_module("__global__ void k(double *x) { x[0] = x[1] * x[2] + x[3]; }");
-    ASSERT_OK(compile_module(&nvrtc, &files, 79, &image));
-    ASSERT_CONTAINS(image.data, ".target sm_75");
-    ASSERT_CONTAINS(image.data, "mul.rn.f64");
+    ASSERT_OK(compile_module(&nvrtc, &files, 79, 4, &image));
+    ASSERT_CONTAINS(first_unit(), ".target sm_75");
+    ASSERT_CONTAINS(first_unit(), "mul.rn.f64");
 }
 END_TEST
 
 START_TEST(an_error_gives_its_line) {
     const kernel_files files = with_module("#include \"kernels/device.cuh\"\nnonsense here;");
-    ASSERT_FAILS(compile_module(&nvrtc, &files, 90, &image), PRISM_ERROR_NO_GPU, "module.cu(2)");
+    ASSERT_FAILS(compile_module(&nvrtc, &files, 90, 4, &image), PRISM_ERROR_NO_GPU, "module.cu(2)");
 }
 END_TEST
 

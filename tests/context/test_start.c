@@ -50,7 +50,8 @@ START_TEST(a_usable_gpu_is_described) {
     ck_assert_str_eq(device.name, "Stand-in GPU 1");
     ck_assert_int_eq(device.architecture, 90);
     ASSERT_FAILS(prism_context_device_info(context, 2, &device), PRISM_ERROR_ARGUMENT, "no GPU 2");
-    ck_assert(standin->initialisations == 1 && standin->compilations == 1);
+    ck_assert(standin->initialisations == 1 &&
+              standin->compilations == (uint64_t)EMBEDDED_KERNELS.unit_count);
 }
 END_TEST
 

@@ -8,6 +8,7 @@
 #include "kernels/portable.h"
 
 #define KERNEL(name, argument_type, threads, blocks_per_multiprocessor)                            \
+    static const char FILE_OF_##name[] = __FILE__;                                                 \
     enum { MAX_THREADS_OF_##name = (threads) };                                                    \
     static void name(const argument_type arguments)
 #define UNROLL

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RESULT_INVALID_IMAGE = 200, RESULT_NOT_FOUND = 500, RESULT_UNKNOWN = 999 };
+enum { RESULT_INVALID_IMAGE = 200, RESULT_UNKNOWN = 999 };
 
 standin_state standin = {
     .driver_version = 13000,
@@ -153,11 +153,11 @@ cuda_result standin_context_pop(cuda_context *context) {
 
 cuda_result standin_module_load(cuda_module *module, const void *image) {
     cuda_result result = begin_call();
-    if (!result && strcmp(image, STANDIN_IMAGE) != 0) {
+    if (!result && strncmp(image, STANDIN_IMAGE, strlen(STANDIN_IMAGE)) != 0) {
         result = RESULT_INVALID_IMAGE;
     }
     if (!result) {
-        *module = (cuda_module)&standin;
+        *module = (cuda_module)strdup(image);
         standin.live_handles++;
     }
     return end_call(result);
@@ -166,14 +166,16 @@ cuda_result standin_module_load(cuda_module *module, const void *image) {
 cuda_result standin_module_unload(cuda_module module) {
     begin_freeing();
     insist(module != NULL, "no module was given to unload");
+    free(module);
     standin.live_handles--;
     return end_call(0);
 }
 
 cuda_result standin_module_function(cuda_function *function, cuda_module module, const char *name) {
     const cuda_result result = begin_call();
-    *function = module ? find_kernel(name) : NULL;
-    return end_call(*function ? result : RESULT_NOT_FOUND);
+    *function = find_kernel(name);
+    const bool found = *function && strstr((const char *)module, strrchr((*function)->file, '/'));
+    return end_call(result || found ? result : RESULT_NOT_FOUND);
 }
 
 cuda_result standin_function_get(int *value, unsigned attribute, cuda_function function) {

@@ -17,7 +17,8 @@ enum { RESULT_INVALID_VALUE = 1 };
 
 EXPORTED extern standin_state standin;
 
-/* What the stand-in compiler makes, and the stand-in driver loads. */
+/* What the stand-in compiler makes, and the stand-in driver loads: this, and then the unit's text.
+ */
 #define STANDIN_IMAGE "the stand-in's module"
 
 /* Counts down, and says whether this is the call that should fail. */
@@ -39,6 +40,7 @@ typedef struct CUfunc_st {
     size_t argument_bytes;
     unsigned max_threads;
     int max_shared_bytes;
+    const char *file;
 } kernel_entry;
 
 /* NULL if there is none. */

@@ -12,7 +12,7 @@
 KERNEL_TABLE(RUNNER)
 
 #define ENTRY(name, argument_type)                                                                 \
-    {#name, run_##name, sizeof(argument_type), MAX_THREADS_OF_##name, 48 << 10},
+    {#name, run_##name, sizeof(argument_type), MAX_THREADS_OF_##name, 48 << 10, FILE_OF_##name},
 static kernel_entry entries[] = {KERNEL_TABLE(ENTRY)};
 
 kernel_entry *find_kernel(const char *name) {

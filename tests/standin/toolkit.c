@@ -1,6 +1,7 @@
 /* NVRTC. The kernels are built into the stand-in, so compiling only keeps notes. */
 #include "standin/internal.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@ static const int ARCHITECTURES[] = {75, 80, 86, 89, 90};
 static const char LOG[] = "kernels/fill_words.cu(1): error: asked to fail";
 
 static _Thread_local bool made_cubin;
+static pthread_mutex_t notes_lock = PTHREAD_MUTEX_INITIALIZER;
 
 cuda_result nvrtcVersion(int *major, int *minor) {
     *major = standin.nvrtc_major;
@@ -38,17 +40,19 @@ cuda_result nvrtcCreateProgram(nvrtc_program *program, const char *source, const
                                int header_count, const char *const *headers,
                                const char *const *header_names) {
     insist(source && name && header_count > 0 && headers && header_names, "a program is empty");
-    *program = NULL;
+    char *image = NULL;
+    insist(asprintf(&image, "%s%s", STANDIN_IMAGE, source) > 0, "the host is out of memory");
+    *program = (nvrtc_program)image;
     return 0;
 }
 
 cuda_result nvrtcDestroyProgram(nvrtc_program *program) {
+    free(*program);
     *program = NULL;
     return 0;
 }
 
-cuda_result nvrtcCompileProgram(nvrtc_program program, int count, const char *const *options) {
-    (void)program;
+static cuda_result note_compilation(int count, const char *const *options) {
     standin.compilations++;
     char *line = standin.compiler_options;
     size_t length = 0;
@@ -64,6 +68,14 @@ cuda_result nvrtcCompileProgram(nvrtc_program program, int count, const char *co
     return countdown_ends(&standin.fail_compilation) ? NVRTC_COMPILATION_FAILED : 0;
 }
 
+cuda_result nvrtcCompileProgram(nvrtc_program program, int count, const char *const *options) {
+    (void)program;
+    (void)pthread_mutex_lock(&notes_lock);
+    const cuda_result result = note_compilation(count, options);
+    (void)pthread_mutex_unlock(&notes_lock);
+    return result;
+}
+
 cuda_result nvrtcGetProgramLogSize(nvrtc_program program, size_t *bytes) {
     (void)program;
     *bytes = sizeof LOG;
@@ -77,14 +89,12 @@ cuda_result nvrtcGetProgramLog(nvrtc_program program, char *log) {
 }
 
 cuda_result nvrtcGetPTXSize(nvrtc_program program, size_t *bytes) {
-    (void)program;
-    *bytes = sizeof STANDIN_IMAGE;
+    *bytes = strlen((const char *)program) + 1;
     return 0;
 }
 
 cuda_result nvrtcGetPTX(nvrtc_program program, char *image) {
-    (void)program;
-    memcpy(image, STANDIN_IMAGE, sizeof STANDIN_IMAGE);
+    memcpy(image, program, strlen((const char *)program) + 1);
     return 0;
 }
 
