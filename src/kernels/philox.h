@@ -4,6 +4,12 @@
 
 #include "kernels/portable.h"
 
+enum { PHILOX_ROUNDS = 10 };
+#define PHILOX_FACTOR_0 0xd2511f53U
+#define PHILOX_FACTOR_1 0xcd9e8d57U
+#define PHILOX_KEY_STEP_0 0x9e3779b9U
+#define PHILOX_KEY_STEP_1 0xbb67ae85U
+
 typedef struct philox_block {
     uint32_t word[4];
 } philox_block;
@@ -14,15 +20,15 @@ SHARED_INLINE philox_block philox(uint64_t key, uint64_t low, uint64_t high) {
     uint32_t key0 = (uint32_t)key, key1 = (uint32_t)(key >> 32);
     philox_block block = {
         {(uint32_t)low, (uint32_t)(low >> 32), (uint32_t)high, (uint32_t)(high >> 32)}};
-    for (int step = 0; step < 10; step++) {
-        const uint64_t product0 = (uint64_t)0xd2511f53U * block.word[0];
-        const uint64_t product1 = (uint64_t)0xcd9e8d57U * block.word[2];
+    for (int step = 0; step < PHILOX_ROUNDS; step++) {
+        const uint64_t product0 = (uint64_t)PHILOX_FACTOR_0 * block.word[0];
+        const uint64_t product1 = (uint64_t)PHILOX_FACTOR_1 * block.word[2];
         block.word[0] = (uint32_t)(product1 >> 32) ^ block.word[1] ^ key0;
         block.word[1] = (uint32_t)product1;
         block.word[2] = (uint32_t)(product0 >> 32) ^ block.word[3] ^ key1;
         block.word[3] = (uint32_t)product0;
-        key0 += 0x9e3779b9U;
-        key1 += 0xbb67ae85U;
+        key0 += PHILOX_KEY_STEP_0;
+        key1 += PHILOX_KEY_STEP_1;
     }
     return block;
 }

@@ -27,6 +27,25 @@ typedef struct net_effect {
     size_t count;
 } net_effect;
 
+/* Writes the variables that are in just one of the two, for which `sum` has room, and counts them. */
+static inline size_t effects_add(net_effect a, net_effect b, net_variable *sum) {
+    size_t i = 0, j = 0, count = 0;
+    while (i < a.count && j < b.count) {
+        const net_variable x = a.variables[i], y = b.variables[j];
+        sum[count] = x < y ? x : y;
+        count += x != y;
+        i += x <= y;
+        j += y <= x;
+    }
+    for (; i < a.count; i++) {
+        sum[count++] = a.variables[i];
+    }
+    for (; j < b.count; j++) {
+        sum[count++] = b.variables[j];
+    }
+    return count;
+}
+
 typedef struct network network;
 
 /* The last block is open. */
@@ -36,6 +55,9 @@ void network_destroy(network *net);
 /* Adds `count` outputs. Since they come last first, `*first_added` is the latest in the shot. */
 prism_status network_add_outputs(network *net, uint32_t count, net_variable *first_added);
 prism_status network_add_relay(network *net, net_effect targets, net_variable *relay);
+
+/* Whether flipping these changes no output and no port, because relays cancel. */
+bool network_effect_is_void(const network *net, net_effect effect);
 
 /* A variable whose flips go to the port, for a block that runs later. Add these before the block's
  * other variables. Keep port numbers small: each takes a row of fast memory. */

@@ -6,7 +6,7 @@
 
 #define PLAN_MAX_OUTPUTS (UINT64_C(1) << 31)
 #define PLAN_MAX_WORK (UINT64_C(1) << 38) /* a shot's outputs, sources and weight together */
-enum { PLAN_MAX_LOOP_DEPTH = 24 };
+enum { PLAN_MAX_LOOP_DEPTH = 40 };
 
 typedef struct sampling_plan sampling_plan;
 

@@ -1,0 +1,394 @@
+#include "backends/sampler/cpu_tile.h"
+
+#include "backends/sampler/cpu_philox.h"
+
+#define UNROLL _Pragma("GCC unroll 16")
+#define EACH_VECTOR(v) UNROLL for (int v = 0; (v) < SLOT_VECTORS; (v)++)
+
+typedef uint32_t shot_bits __attribute__((vector_size(sizeof(word_vector)), may_alias));
+
+SHARED_INLINE void atomic_xor32(uint32_t *word, uint32_t bits) { /* NOLINT(readability-non-const-parameter) */
+    __atomic_fetch_xor(word, bits, __ATOMIC_RELAXED);
+}
+
+#include "kernels/sampler_words.h"
+
+enum { SLOT_VECTORS = CPU_SLOT_BYTES / sizeof(shot_bits) };
+
+typedef union tile_slot {
+    shot_bits vectors[SLOT_VECTORS];
+    uint32_t words[FAIR_WORDS];
+    uint64_t pairs[FAIR_WORDS / 2];
+} tile_slot;
+
+typedef struct cpu_tile {
+    const sampler_program *program;
+    const sample_request *request;
+    const sampler_keys *keys;
+    const program_segment *segment;
+    tile_slot *slots;
+    uint64_t first_shot;
+    program_place place;
+    tile_slot wanted;
+    bool all_wanted;
+} cpu_tile;
+
+/* ---- Faults ---- */
+
+SHARED_INLINE void slot_xor_with(tile_slot *slot, const tile_slot *bits) {
+    EACH_VECTOR(v) {
+        slot->vectors[v] ^= bits->vectors[v];
+    }
+}
+
+SHARED_INLINE void flip_shots(const cpu_tile *tile, slot_effect effect, const tile_slot *shots) {
+    if (effect_is_list(effect)) {
+        const uint32_t *list = tile->program->lists + (uint32_t)effect;
+        for (uint32_t i = list[0]; i > 0; i--) {
+            slot_xor_with(&tile->slots[list[i]], shots);
+        }
+        return;
+    }
+    for (int j = 0; j < 4; j++) {
+        slot_xor_with(&tile->slots[effect >> 16 * j & 0xffff], shots);
+    }
+}
+
+/* Flipping SLOT_NONE is cheaper than a branch on the effect's length. */
+SHARED_INLINE void flip_shot(tile_slot *slots, const uint32_t *lists, slot_effect effect, uint32_t shot) {
+    uint32_t *words = slots->words + shot / 32;
+    const uint32_t bit = 1U << shot % 32;
+    if (effect_is_list(effect)) {
+        const uint32_t *list = lists + (uint32_t)effect;
+        for (uint32_t i = list[0]; i > 0; i--) {
+            words[(size_t)list[i] * FAIR_WORDS] ^= bit;
+        }
+        return;
+    }
+    for (int j = 0; j < 4; j++) {
+        words[(effect >> 16 * j & 0xffff) * FAIR_WORDS] ^= bit;
+    }
+}
+
+/* Works in runs, one stage at a time, so that many of a large table's cache misses overlap. */
+static void draw_events(const cpu_tile *tile, uint32_t first_shot) {
+    enum { RUN_EVENTS = 256 };
+    const sampler_program program = *tile->program;
+    const uint32_t first_entry = tile->segment->first_entry;
+    const uint32_t column_bits = tile->segment->column_bits;
+    const uint32_t shot_mask = (uint32_t)low_mask(program.block_bits);
+    const uint64_t block = (tile->first_shot + first_shot) >> program.block_bits;
+    const uint32_t count = count_events(&program, tile->segment, tile->keys, &tile->place, block);
+    for (uint32_t first = 0; first < count; first += RUN_EVENTS) {
+        const uint32_t length = count - first < RUN_EVENTS ? count - first : RUN_EVENTS;
+        uint64_t events[RUN_EVENTS];
+        for (uint32_t e = 0; e < length; e += 2 * BATCH_BLOCKS) {
+            philox_batch batch = {counters_from(first_event_counter(&tile->place) + (first + e) / 2, true), counters_from(block, false)};
+            philox_in_place(tile->keys->events, &batch);
+            for (uint32_t i = 0; i < BATCH_BLOCKS; i++) {
+                events[e + 2 * i] = batch.low.words[i];
+                events[e + 2 * i + 1] = batch.high.words[i];
+            }
+        }
+        slot_effect effects[RUN_EVENTS];
+        bool has_lists = false;
+        for (uint32_t e = 0; e < length; e++) {
+            const uint32_t column = first_entry + event_column(column_bits, (uint32_t)events[e]);
+            const alias_entry *entry = &program.entries[column];
+            const uint32_t uniform = (uint32_t)(events[e] >> 32);
+            uint32_t chosen = entry->alias ^ ((entry->alias ^ column) & (0 - (uint32_t)(uniform < entry->threshold)));
+            if (__builtin_expect(uniform == entry->threshold, 0) &&
+                wins_tie(tile->keys->others, tile->place.serial, block, first + e, program.threshold_ends[column])) {
+                chosen = column;
+            }
+            effects[e] = program.entries[chosen].effect;
+            has_lists |= effect_is_list(effects[e]);
+        }
+        for (uint32_t e = 0; has_lists && e < length; e++) {
+            __builtin_prefetch(program.lists + (effect_is_list(effects[e]) ? (uint32_t)effects[e] : 0));
+        }
+        for (uint32_t e = 0; e < length; e++) {
+            flip_shot(tile->slots, program.lists, effects[e], first_shot + ((uint32_t)events[e] & shot_mask));
+        }
+    }
+}
+
+static void draw_skips(const cpu_tile *tile, uint32_t first_shot, uint64_t key) {
+    const sampler_program program = *tile->program;
+    const index_range skips = tile->segment->skips;
+    const uint64_t block = (tile->first_shot + first_shot) >> program.block_bits;
+    for (uint32_t number = 0; number < skips.count; number++) {
+        skip_walk walk = {0, 0};
+        uint32_t shot = 0;
+        slot_effect effect = 0;
+        while (skip_to_fault(&program, &program.skips[skips.first + number], number, key, block, &walk, &shot, &effect)) {
+            flip_shot(tile->slots, program.lists, effect, first_shot + shot);
+        }
+    }
+}
+
+/* Word w of the tile has its planes in block w of a batch. They are compared where they lie, in the
+ * low half of each 64-bit lane, and kept for the other thresholds of the same stream. */
+static void draw_thresholds(const cpu_tile *tile, uint64_t key) {
+    const threshold_source *source = tile->program->thresholds + tile->segment->thresholds.first;
+    philox_batch batches[16];
+    uint32_t drawn = 0;
+    for (uint32_t i = 0; i < tile->segment->thresholds.count; i++, source++) {
+        const uint64_t bound = source->source.bound;
+        drawn = i > 0 && source->stream == source[-1].stream ? drawn : 0;
+        block_halves equal = counters_from(UINT32_MAX, false);
+        block_halves below = counters_from(0, false);
+        word_vector undecided = equal.vectors[0];
+        for (uint32_t nibble = 0; vector_any(undecided) && !rest_is_within(bound, nibble); nibble++) {
+            philox_batch *batch = &batches[nibble];
+            if (nibble == drawn) {
+                *batch = (philox_batch){counters_from(threshold_counter(source, drawn++), false), counters_from(tile->first_shot / 32, true)};
+                philox_in_place(key, batch);
+            }
+            undecided = (word_vector){0};
+            for (int v = 0; v < BATCH_VECTORS; v++) {
+                const word_vector low = batch->low.vectors[v];
+                const word_vector high = batch->high.vectors[v];
+                const shot_bits planes[4] = {(shot_bits)low, (shot_bits)(low >> 32), (shot_bits)high, (shot_bits)(high >> 32)};
+                compare_nibble(bound, nibble, planes, (shot_bits *)&equal.vectors[v], (shot_bits *)&below.vectors[v]);
+                undecided |= equal.vectors[v];
+            }
+        }
+        tile_slot shots;
+        for (int w = 0; w < FAIR_WORDS; w++) {
+            shots.words[w] = (uint32_t)(equal.words[w] | below.words[w]);
+        }
+        flip_shots(tile, source->source.effect, &shots);
+    }
+}
+
+static void draw_fair_bits(const cpu_tile *tile) {
+    enum { BLOCKS_PER_BIT = FAIR_WORDS / 4, BITS_PER_BATCH = BATCH_BLOCKS / BLOCKS_PER_BIT };
+    const index_range range = tile->segment->fair;
+    for (uint32_t first = 0; first < range.count; first += BITS_PER_BATCH) {
+        philox_batch batch = {.low = counters_from(fair_word_index(tile->program, tile->place.first_fair + first, tile->first_shot) / 4, true)};
+        for (int v = 0; v < BATCH_VECTORS; v++) {
+            batch.high.vectors[v] = batch.low.vectors[v] & low_mask(CURAND_SUBSEQUENCE_BITS);
+            batch.low.vectors[v] >>= CURAND_SUBSEQUENCE_BITS;
+        }
+        philox_in_place(tile->keys->fair, &batch);
+        uint64_t pairs[2 * BATCH_BLOCKS];
+        for (size_t i = 0; i < BATCH_BLOCKS; i++) {
+            pairs[2 * i] = batch.low.words[i];
+            pairs[2 * i + 1] = batch.high.words[i];
+        }
+        for (size_t i = 0; i < BITS_PER_BATCH && first + i < range.count; i++) {
+            tile_slot shots;
+            memcpy(&shots, pairs + i * 2 * BLOCKS_PER_BIT, sizeof shots);
+            flip_shots(tile, tile->program->fair_effects[range.first + first + i], &shots);
+        }
+    }
+}
+
+static void draw_faults(const cpu_tile *tile) {
+    const program_segment *segment = tile->segment;
+    const uint64_t key = segment->skips.count + segment->thresholds.count ? segment_key(tile->keys, &tile->place) : 0;
+    const uint32_t block_shots = 1U << tile->program->block_bits;
+    for (uint32_t shot = 0; shot < CPU_TILE_SHOTS; shot += block_shots) {
+        const uint64_t first = tile->first_shot + shot;
+        if (first + block_shots <= tile->request->first_shot || first >= tile->request->first_shot + tile->request->shots) {
+            continue;
+        }
+        if (segment->has_events) {
+            draw_events(tile, shot);
+        }
+        draw_skips(tile, shot, key);
+    }
+    if (segment->thresholds.count > 0) {
+        draw_thresholds(tile, key);
+    }
+    draw_fair_bits(tile);
+}
+
+static void pass_relays_on(const cpu_tile *tile) {
+    const sampler_program *program = tile->program;
+    const index_range levels = tile->segment->levels;
+    if (levels.count == 0) {
+        return;
+    }
+    tile_slot *slots = tile->slots;
+    const index_range last = program->levels[levels.first + levels.count - 1];
+    const slot_xor *xors = program->xors;
+    for (uint32_t i = program->levels[levels.first].first; i < last.first + last.count; i++) {
+        slot_xor_with(&slots[xors[i].target], &slots[xors[i].source]);
+    }
+    const index_range spent = tile->segment->spent;
+    const uint32_t *lists = program->lists;
+    for (uint32_t i = spent.first; i < spent.first + spent.count; i++) {
+        slots[lists[i]] = (tile_slot){0};
+    }
+}
+
+/* ---- Emitting ---- */
+
+SHARED_INLINE tile_slot take_slot(tile_slot *slot) {
+    const tile_slot bits = *slot;
+    *slot = (tile_slot){0};
+    return bits;
+}
+
+/* Word i of a row's 32 outputs ends up with shot 32 w + i in its lane w. */
+static void transpose_outputs(const cpu_tile *tile, uint32_t row_word, tile_slot transposed[32]) {
+    const uint32_t first_output = tile->place.first_output;
+    const uint32_t own = outputs_in_word(first_output, tile->segment->outputs, row_word);
+    const uint32_t reference = tile->request->reference ? tile->request->reference[row_word] & own : 0;
+    tile_slot *slots = transposed;
+    if (own == UINT32_MAX && first_output % 32 == 0) {
+        slots = &tile->slots[output_slot(tile->segment, 32 * row_word - first_output)];
+    } else {
+        for (uint32_t j = 0; j < 32; j++) {
+            slots[j] = bit_at(own, j) ? take_slot(&tile->slots[output_slot(tile->segment, 32 * row_word + j - first_output)]) : (tile_slot){0};
+        }
+    }
+    for (int v = 0; v < SLOT_VECTORS; v++) {
+        shot_bits bits[32];
+#pragma GCC unroll 32
+        for (int j = 0; j < 32; j++) {
+            bits[j] = slots[j].vectors[v];
+            slots[j].vectors[v] = (shot_bits){0};
+        }
+        transpose_32x32(bits);
+#pragma GCC unroll 32
+        for (int i = 0; i < 32; i++) {
+            transposed[i].vectors[v] = bits[i] ^ reference;
+        }
+    }
+}
+
+/* Words of a row that are written together. */
+enum { GROUP = 4 };
+
+typedef uint32_t word_quad __attribute__((vector_size(16), may_alias));
+
+/* Transposes words four by four, so that each store writes 16 bytes of one shot. */
+static void write_word_groups(tile_slot transposed[GROUP][32], uint32_t *rows, size_t stride) {
+    for (size_t w = 0; w < FAIR_WORDS; w += GROUP) {
+        for (size_t i = 0; i < 32; i++) {
+            word_quad in[GROUP];
+            for (int k = 0; k < GROUP; k++) {
+                in[k] = *(const word_quad *)&transposed[k][i].words[w];
+            }
+            const word_quad mixed[GROUP] = {
+                {in[0][0], in[1][0], in[0][1], in[1][1]}, {in[2][0], in[3][0], in[2][1], in[3][1]},
+                {in[0][2], in[1][2], in[0][3], in[1][3]}, {in[2][2], in[3][2], in[2][3], in[3][3]}};
+#pragma GCC unroll 4
+            for (size_t k = 0; k < GROUP; k++) {
+                const word_quad a = mixed[k / 2 * 2];
+                const word_quad b = mixed[k / 2 * 2 + 1];
+                const size_t first = k % 2 * 2;
+                const word_quad out = {a[first], a[first + 1], b[first], b[first + 1]};
+                memcpy(rows + (32 * (w + k) + i) * stride, &out, sizeof out);
+            }
+        }
+    }
+}
+
+static void emit_shot_major(const cpu_tile *tile) {
+    const sample_request *request = tile->request;
+    const size_t stride = request->stride;
+    const uint32_t first_output = tile->place.first_output;
+    const uint32_t end = (first_output + tile->segment->outputs - 1) / 32 + 1;
+    for (uint32_t row_word = first_output / 32; row_word < end;) {
+        const bool begun = 32 * row_word < first_output; /* by an earlier segment */
+        const uint32_t count = tile->all_wanted && !begun && end - row_word >= GROUP ? GROUP : 1;
+        tile_slot transposed[GROUP][32];
+        for (uint32_t k = 0; k < count; k++) {
+            transpose_outputs(tile, row_word + k, transposed[k]);
+        }
+        const size_t origin = (tile->first_shot - request->first_shot) * stride + row_word;
+        row_word += count;
+        if (count == GROUP) {
+            write_word_groups(transposed, request->rows + origin, stride);
+            continue;
+        }
+        for (size_t w = 0; w < FAIR_WORDS; w++) {
+            for (uint64_t shots = tile->wanted.words[w]; shots;) {
+                const uint32_t i = pop_bit(&shots);
+                uint32_t *word = &request->rows[origin + (32 * w + i) * stride];
+                *word = transposed[0][i].words[w] | (begun ? *word : 0);
+            }
+        }
+    }
+}
+
+/* Takes one of the segment's outputs, as the request wants it. */
+SHARED_INLINE tile_slot take_output(const cpu_tile *tile, uint32_t output) {
+    const uint32_t inverted = 0 - (uint32_t)output_has_bit(tile->request->reference, tile->place.first_output + output);
+    tile_slot bits = take_slot(&tile->slots[output_slot(tile->segment, output)]);
+    EACH_VECTOR(v) {
+        bits.vectors[v] = (bits.vectors[v] ^ inverted) & tile->wanted.vectors[v];
+    }
+    return bits;
+}
+
+static void emit_output_major(const cpu_tile *tile) {
+    const sample_request *request = tile->request;
+    for (uint32_t i = 0; i < tile->segment->outputs; i++) {
+        const uint32_t output = tile->place.first_output + i;
+        const tile_slot bits = take_output(tile, i);
+        if (tile->all_wanted && !rows_are_shifted(request)) {
+            memcpy(request->rows + output * request->stride + (tile->first_shot - request->first_shot) / 32, &bits, sizeof bits);
+            continue;
+        }
+        for (uint32_t w = 0; w < FAIR_WORDS; w++) {
+            write_output_word(request, output, tile->first_shot + 32ULL * w, tile->wanted.words[w], bits.words[w]);
+        }
+    }
+}
+
+SHARED_INLINE uint32_t count_shots(tile_slot bits) {
+    uint32_t count = 0;
+    for (int i = 0; i < FAIR_WORDS / 2; i++) {
+        count += count_bits(bits.pairs[i]);
+    }
+    return count;
+}
+
+static void emit_tally(const cpu_tile *tile) {
+    const sample_request request = *tile->request;
+    for (uint32_t i = 0; i < tile->segment->outputs; i++) {
+        const uint32_t output = tile->place.first_output + i;
+        tile_slot bits = take_output(tile, i);
+        const uint32_t observable = 0 - (uint32_t)(output >= request.first_observable);
+        tile_slot *marks = &tile->slots[mark_for_output(&request, output)];
+        EACH_VECTOR(v) {
+            bits.vectors[v] &= ~(tile->slots[SLOT_DISCARDED].vectors[v] & observable);
+            marks->vectors[v] |= bits.vectors[v];
+        }
+        if (output >= request.first_counted) {
+            request.tallies[TALLY_ONES + (output - request.first_counted)] += count_shots(bits);
+        }
+    }
+}
+
+void ISA_KERNEL(const sampler_program *program, const sample_request *request, const sampler_keys *keys,
+                uint64_t first_shot, void *slots) {
+    cpu_tile tile = {.program = program, .request = request, .keys = keys, .slots = slots, .first_shot = first_shot};
+    for (uint32_t w = 0; w < FAIR_WORDS; w++) {
+        tile.wanted.words[w] = shots_wanted(request, first_shot + 32ULL * w);
+    }
+    tile.all_wanted = (tile.wanted.words[0] & tile.wanted.words[FAIR_WORDS - 1]) == UINT32_MAX;
+
+    uint64_t repetitions_left[PROGRAM_MAX_LOOP_DEPTH] = {0};
+    for (; tile.place.segment < program->segment_count; program_advance(program, &tile.place, repetitions_left)) {
+        tile.segment = &program->segments[tile.place.segment];
+        draw_faults(&tile);
+        pass_relays_on(&tile);
+        if (request->form == FORM_TALLY) {
+            emit_tally(&tile);
+        } else if (request->form == FORM_OUTPUT_MAJOR) {
+            emit_output_major(&tile);
+        } else if (tile.segment->outputs > 0) {
+            emit_shot_major(&tile);
+        }
+    }
+    if (request->form == FORM_TALLY) {
+        request->tallies[TALLY_DISCARDED] += count_shots(take_slot(&tile.slots[SLOT_DISCARDED]));
+        request->tallies[TALLY_ERRORS] += count_shots(take_slot(&tile.slots[SLOT_FAILED]));
+    }
+}

@@ -1,0 +1,33 @@
+/* A plan as it is stored, for the files that write it and the engines that run it. */
+#ifndef BACKENDS_SAMPLER_PLAN_PARTS_H
+#define BACKENDS_SAMPLER_PLAN_PARTS_H
+
+#include "backends/sampler/plan.h"
+#include "kernels/sampler_program.h"
+#include "support/memory.h"
+
+/* Blocks of shots are sized so that one fits in this much of a GPU's shared memory. The size decides
+ * which shots a seed gives, so it is the same for every device. */
+enum { TILE_BUDGET_BYTES = 48 << 10 };
+
+struct sampling_plan {
+    sampler_program program; /* points into the arrays */
+    plan_totals totals;
+#define X(type, name) ARRAY_OF(type) name;
+    PROGRAM_ARRAYS(X)
+#undef X
+};
+
+/* The words of shots in the largest tile within the budget, as a power of two; at least 1. */
+uint32_t tile_word_bits(uint32_t slot_count);
+
+static inline uint64_t tiles_spanned(const sample_request *request, uint32_t tile_shots) {
+    const uint64_t last = request->first_shot + request->shots - 1;
+    return request->shots ? last / tile_shots - request->first_shot / tile_shots + 1 : 0;
+}
+
+static inline size_t request_tally_words(const sample_request *request, uint64_t outputs) {
+    return request->form == FORM_TALLY ? TALLY_ONES + outputs - request->first_counted : 0;
+}
+
+#endif

@@ -1,0 +1,283 @@
+/* A compiled sampler's program, and the draws that both of its engines make.
+ *
+ * An engine holds a *tile* of shots as *slots*: rows with a bit for each shot. The program is a list
+ * of *segments*. Each draws its faults and flips their slots, passes relays on to their targets, and
+ * emits the outputs that are complete. Every slot is zero again once it has been read.
+ *
+ * Faults come by four paths, each addressed by counter so that any thread can draw any part:
+ *   events      All rare independent flips are one Poisson process. A *block* of shots draws its
+ *               number of events, and each event picks a shot, and an effect from an alias table.
+ *   skipping    Rare choices that have no such form are found by geometric gaps.
+ *   thresholds  Likely ones compare a uniform number for each shot, 32 shots at a time.
+ *   fair bits   are read from cuRAND's stream, or computed as it would. */
+#ifndef KERNELS_SAMPLER_PROGRAM_H
+#define KERNELS_SAMPLER_PROGRAM_H
+
+#include "kernels/binomial.h"
+#include "kernels/bits.h"
+#include "kernels/sampler_request.h"
+
+enum {
+    SLOT_NONE = 0, /* fills up a short effect, and is never read */
+    SLOT_DISCARDED = 1,
+    SLOT_FAILED = 2,
+    FIRST_PORT = 3,
+
+    FAIR_SHOTS = 512, /* consecutive shots of one fair bit in the stream; the largest block */
+    FAIR_WORDS = FAIR_SHOTS / 32,
+    EVENT_PAIR_BITS = 26,
+    GUIDE_BITS = 6,
+    PROGRAM_MAX_LOOP_DEPTH = 40
+};
+
+/* One slot in 33 is left out, so that lanes which read slots 32 apart use different banks. */
+SHARED_INLINE uint32_t spread_slot(uint32_t number) {
+    return number + number / 32;
+}
+
+/* Four slots of 16 bits or, if the top 16 are all set, the place in `lists` of a count and slots. */
+typedef uint64_t slot_effect;
+enum { EFFECT_IS_LIST = 0xffff };
+
+SHARED_INLINE bool effect_is_list(slot_effect effect) {
+    return effect >> 48 == EFFECT_IS_LIST;
+}
+
+/* An event takes its column's effect if its uniform number is below the threshold, which goes on in
+ * `threshold_ends`, and otherwise that of the alias. */
+typedef struct __attribute__((aligned(16))) alias_entry {
+    slot_effect effect;
+    uint32_t threshold, alias;
+} alias_entry;
+
+/* Applies if a uniform 64-bit number is at most `bound`. */
+typedef struct bounded_effect {
+    uint64_t bound;
+    slot_effect effect;
+} bounded_effect;
+
+/* Thresholds with one `stream` compare the same number, which makes them one choice. */
+typedef struct threshold_source {
+    bounded_effect source;
+    uint64_t stream;
+} threshold_source;
+
+typedef struct index_range {
+    uint32_t first, count;
+} index_range;
+
+/* A task skips through places site x block + shot, and stops at each with one probability. A site
+ * then takes the first of its outcomes whose bound holds, or none. */
+typedef struct skip_task {
+    uint64_t first_place;
+    double inverse_log; /* 1 / log(1 - that probability) */
+    uint32_t length, first_site;
+} skip_task;
+
+typedef struct slot_xor {
+    uint32_t target, source;
+} slot_xor;
+
+typedef struct program_segment {
+    uint32_t first_entry, column_bits;
+    /* A block has `least_events`, and one more for each tail that its uniform number is below. */
+    uint32_t least_events, first_tail;
+    index_range fair, thresholds, skips;
+    index_range levels; /* of XORs, each of which needs only the levels before it */
+    index_range spent;  /* relays and ports to clear afterwards */
+    uint32_t outputs;
+    uint32_t ring_slot, ring_size, ring_first; /* outputs wait in a ring; these are multiples of 32 */
+    /* If not 0: a loop begins after this segment, or this is the last of the loop from there. */
+    uint64_t loop_repetitions;
+    uint32_t loop_start;
+    bool has_events;
+    uint16_t guide[1 << GUIDE_BITS]; /* by the number's top bits: tails that it is surely below */
+} program_segment;
+
+/* X(type, name) */
+#define PROGRAM_ARRAYS(X)                                                                          \
+    X(program_segment, segments)                                                                   \
+    X(alias_entry, entries)                                                                        \
+    X(uint32_t, threshold_ends)                                                                    \
+    X(uint64_t, tails)                                                                             \
+    X(slot_effect, fair_effects)                                                                   \
+    X(threshold_source, thresholds)                                                                \
+    X(skip_task, skips)                                                                            \
+    X(index_range, sites)                                                                          \
+    X(bounded_effect, outcomes)                                                                    \
+    X(index_range, levels)                                                                         \
+    X(slot_xor, xors)                                                                              \
+    X(uint32_t, lists)
+
+typedef struct sampler_program {
+#define X(type, name) const type *name;
+    PROGRAM_ARRAYS(X)
+#undef X
+    uint32_t segment_count;
+    uint32_t slot_count;
+    uint32_t block_bits; /* a block has 2^5 to 2^9 shots */
+    uint64_t fair_bits;  /* in a shot */
+} sampler_program;
+
+typedef struct sampler_keys {
+    uint64_t events, others, fair;
+} sampler_keys;
+
+SHARED_INLINE sampler_keys sampler_keys_for(uint64_t seed) {
+    const uint64_t key = random_key(seed, 0x425453);
+    const sampler_keys keys = {random_key(key, 0), random_key(key, 1), random_key(key, 2)};
+    return keys;
+}
+
+/* ---- Walking the program ---- */
+
+typedef struct program_place {
+    uint64_t serial; /* segments that have run */
+    uint64_t first_fair;
+    uint32_t segment, first_output, depth;
+} program_place;
+
+/* Moves past the segment that has just run. `left` holds the open loops' remaining repetitions. */
+SHARED_INLINE void program_advance(const sampler_program *program, program_place *place,
+                                   uint64_t *left) {
+    const program_segment *done = &program->segments[place->segment];
+    place->serial++;
+    place->first_fair += done->fair.count;
+    place->first_output += done->outputs;
+    place->segment++;
+    if (done->loop_repetitions > 0) {
+        left[place->depth++] = done->loop_repetitions;
+    } else if (done->loop_start > 0 && --left[place->depth - 1] > 0) {
+        place->segment = done->loop_start;
+    } else if (done->loop_start > 0) {
+        place->depth--;
+    }
+}
+
+SHARED_INLINE uint32_t output_slot(const program_segment *segment, uint32_t output) {
+    const uint32_t place = segment->ring_first + output;
+    return spread_slot(segment->ring_slot + (place < segment->ring_size ? place : place - segment->ring_size));
+}
+
+/* ---- Events ---- */
+
+/* Two events take one Philox block, at this counter plus their number; its high half is the block. */
+SHARED_INLINE uint64_t first_event_counter(const program_place *place) {
+    return place->serial << EVENT_PAIR_BITS;
+}
+
+SHARED_INLINE uint32_t count_events(const sampler_program *program, const program_segment *segment,
+                                    const sampler_keys *keys, const program_place *place, uint64_t block) {
+    const uint64_t uniform = philox_low_half(
+        philox(keys->events, first_event_counter(place) + low_mask(EVENT_PAIR_BITS), block));
+    uint32_t more = segment->guide[uniform >> (64 - GUIDE_BITS)];
+    while (uniform < program->tails[segment->first_tail + more]) {
+        more++;
+    }
+    return segment->least_events + more;
+}
+
+/* An event's first word has its column on top and its shot below. Its second is its uniform number. */
+SHARED_INLINE uint32_t event_column(uint32_t column_bits, uint32_t word) {
+    return word >> 1 >> (31 - column_bits);
+}
+
+/* The key of all else that a segment draws, but for its fair bits. */
+SHARED_INLINE uint64_t segment_key(const sampler_keys *keys, const program_place *place) {
+    return random_key(keys->others, place->serial);
+}
+
+/* Whether an event whose number ties with its column's threshold is below it after all. */
+SHARED_FUNCTION bool wins_tie(uint64_t others_key, uint64_t serial, uint64_t block, uint32_t event, uint32_t threshold_end) {
+    return philox(random_key(others_key, serial), bit_mask(62) | event, block).word[0] < threshold_end;
+}
+
+/* ---- Skipping ---- */
+
+typedef struct skip_walk {
+    uint32_t draws, next;
+} skip_walk;
+
+/* Finds the task's next fault. `number` is the task's within its segment. */
+SHARED_INLINE bool skip_to_fault(const sampler_program *program, const skip_task *task, uint32_t number,
+                                 uint64_t key, uint64_t block, skip_walk *walk, uint32_t *shot, slot_effect *effect) {
+    for (;;) {
+        const philox_block words = philox(key, bit_mask(63) | (uint64_t)number << 24 | walk->draws++, block);
+        const double uniform = (double)((philox_low_half(words) >> 11) + 1) * 1.1102230246251565e-16;
+        const double gap = log_ratio(uniform, 1) * task->inverse_log;
+        if (!(gap < (double)(task->length - walk->next))) {
+            return false;
+        }
+        walk->next += (uint32_t)gap + 1;
+        const uint64_t place = task->first_place + walk->next - 1;
+        const index_range site = program->sites[task->first_site + (place >> program->block_bits)];
+        for (uint32_t i = site.first; i < site.first + site.count; i++) {
+            if (philox_high_half(words) <= program->outcomes[i].bound) {
+                *shot = (uint32_t)(place & low_mask(program->block_bits));
+                *effect = program->outcomes[i].effect;
+                return true;
+            }
+        }
+    }
+}
+
+/* ---- Thresholds ---- */
+
+/* A Philox block gives 32 shots four more bits each. The counter's high half is shot / 32. */
+SHARED_INLINE uint64_t threshold_counter(const threshold_source *source, uint32_t nibble) {
+    return source->stream << 4 | nibble;
+}
+
+/* Whether every number that agrees with the bound in its first `nibble` nibbles is within it. */
+SHARED_INLINE bool rest_is_within(uint64_t bound, uint32_t nibble) {
+    return nibble == 16 || ~bound << 4 * nibble == 0;
+}
+
+/* ---- Fair bits ---- */
+
+/* The place in cuRAND's stream of a fair bit's word for the 32 shots from `shot`. */
+SHARED_INLINE uint64_t fair_word_index(const sampler_program *program, uint64_t fair, uint64_t shot) {
+    return (shot / FAIR_SHOTS * program->fair_bits + fair) * FAIR_WORDS + shot % FAIR_SHOTS / 32;
+}
+
+/* cuRAND's host interface deals blocks of four words out to 2^16 subsequences in turn. */
+enum { CURAND_SUBSEQUENCE_BITS = 16 };
+
+/* ---- Emitting ---- */
+
+/* Which of the 32 shots from `shot` were asked for. */
+SHARED_INLINE uint32_t shots_wanted(const sample_request *request, uint64_t shot) {
+    const uint64_t end = request->first_shot + request->shots;
+    if (shot >= end || shot + 32 <= request->first_shot) {
+        return 0;
+    }
+    const uint32_t before = shot < request->first_shot ? (uint32_t)(request->first_shot - shot) : 0;
+    const uint32_t upto = end - shot < 32 ? (uint32_t)(end - shot) : 32;
+    return (uint32_t)(low_mask(upto) & ~low_mask(before));
+}
+
+SHARED_INLINE bool output_has_bit(const uint32_t *bits, uint32_t output) {
+    return bits && bit_at(bits[output / 32], output % 32);
+}
+
+/* In a tally, the slot that collects the shots in which this output is 1, or SLOT_NONE. */
+SHARED_INLINE uint32_t mark_for_output(const sample_request *request, uint32_t output) {
+    if (output < request->first_observable) {
+        return output_has_bit(request->postselect, output) ? SLOT_DISCARDED : SLOT_NONE;
+    }
+    return output >= request->first_error && output < request->end_error ? SLOT_FAILED : SLOT_NONE;
+}
+
+/* Rows whose words straddle the tiles' are zeroed first, and then get their bits by XOR. */
+SHARED_INLINE bool rows_are_shifted(const sample_request *request) {
+    return request->form == FORM_OUTPUT_MAJOR && request->first_shot % 32 != 0;
+}
+
+/* Which bits of word `word` of a shot's row are among the segment's outputs. */
+SHARED_INLINE uint32_t outputs_in_word(uint32_t first_output, uint32_t count, uint32_t word) {
+    const uint32_t before = first_output > 32 * word ? first_output - 32 * word : 0;
+    const uint32_t left = first_output + count - 32 * word;
+    return (uint32_t)(low_mask(left < 32 ? left : 32) & ~low_mask(before));
+}
+
+#endif

@@ -1,0 +1,53 @@
+/* The widest vector of 64-bit words, for a file that is built once for each instruction set. */
+#ifndef SUPPORT_VECTOR_H
+#define SUPPORT_VECTOR_H
+
+#include "kernels/bits.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+enum { VECTOR_WORDS = 1 << LANE_BITS };
+
+typedef uint64_t word_vector __attribute__((vector_size(8 * VECTOR_WORDS), may_alias));
+
+SHARED_INLINE bool vector_any(word_vector bits) {
+#if LANE_BITS == 3
+    return _mm512_test_epi64_mask((__m512i)bits, (__m512i)bits) != 0;
+#elif LANE_BITS == 2
+    return !_mm256_testz_si256((__m256i)bits, (__m256i)bits);
+#else
+    return (bits[0] | bits[1]) != 0;
+#endif
+}
+
+/* Folds by halves, which compilers do not find in a loop over the words. */
+SHARED_INLINE uint32_t vector_parity(word_vector bits) {
+#if LANE_BITS == 3
+    const __m256i quad = _mm512_castsi512_si256((__m512i)bits) ^ _mm512_extracti64x4_epi64((__m512i)bits, 1);
+#elif LANE_BITS == 2
+    const __m256i quad = (__m256i)bits;
+#endif
+#if LANE_BITS > 1
+    const __m128i pair = _mm256_castsi256_si128(quad) ^ _mm256_extracti128_si256(quad, 1);
+    return parity((uint64_t)(pair[0] ^ pair[1]));
+#else
+    return parity(bits[0] ^ bits[1]);
+#endif
+}
+
+/* The full products of the words' low halves. Written with masks, it becomes three multiplies. */
+SHARED_INLINE word_vector vector_low_products(word_vector words, uint32_t factor) {
+#if LANE_BITS == 3
+    return (word_vector)_mm512_mul_epu32((__m512i)words, _mm512_set1_epi64(factor));
+#elif LANE_BITS == 2
+    return (word_vector)_mm256_mul_epu32((__m256i)words, _mm256_set1_epi64x(factor));
+#elif defined(__x86_64__)
+    return (word_vector)_mm_mul_epu32((__m128i)words, _mm_set1_epi64x(factor));
+#else
+    return (words & UINT32_MAX) * factor;
+#endif
+}
+
+#endif
