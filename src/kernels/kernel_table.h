@@ -22,6 +22,9 @@
     X(panel_masks, panel_arguments)                                                                \
     X(panel_sweep, panel_arguments)                                                                \
     X(panel_factors, panel_arguments)                                                              \
-    X(panel_finish, panel_arguments)
+    X(panel_finish, panel_arguments)                                                               \
+    X(sampler_in_shared, sampler_arguments)                                                        \
+    X(sampler_in_global, sampler_arguments)                                                        \
+    X(sampler_zero_rows, zero_rows_arguments)
 
 #endif

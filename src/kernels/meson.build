@@ -3,6 +3,7 @@
 kernel_sources = [
   'fill_words.cu',
   'histogram.cu',
+  'sampler.cu',
   'statevector_read.cu',
   'statevector_tile.cu',
   'tableau_gates.cu',
@@ -19,6 +20,10 @@ kernel_headers = [
   'histogram.h',
   'philox.h',
   'portable.h',
+  'sampler_launch.h',
+  'sampler_program.h',
+  'sampler_request.h',
+  'sampler_words.h',
   'statevector_read.h',
   'statevector_tile.h',
   'tableau.h',

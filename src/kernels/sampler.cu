@@ -30,7 +30,8 @@ SHARED_INLINE uint64_t word_shot(const shot_tile *tile, uint32_t word) {
 
 /* ---- Faults ---- */
 
-SHARED_INLINE void flip_shots(const shot_tile *tile, slot_effect effect, uint32_t word, uint32_t shots) {
+SHARED_INLINE void flip_shots(const shot_tile *tile, slot_effect effect, uint32_t word,
+                              uint32_t shots) {
     uint32_t *slots = tile_word(tile, word);
     if (effect_is_list(effect)) {
         const uint32_t *list = tile->launch->program.lists + (uint32_t)effect;
@@ -65,7 +66,8 @@ SHARED_INLINE block_team team_in_tile(const shot_tile *tile) {
     return team;
 }
 
-SHARED_INLINE void flip_shot(const shot_tile *tile, const block_team *team, slot_effect effect, uint32_t shot) {
+SHARED_INLINE void flip_shot(const shot_tile *tile, const block_team *team, slot_effect effect,
+                             uint32_t shot) {
     flip_shots(tile, effect, (team->first_shot + shot) / 32, 1U << shot % 32);
 }
 
@@ -78,7 +80,8 @@ SHARED_INLINE void draw_events(const shot_tile *tile, const block_team *team) {
     const uint32_t column_bits = segment->column_bits;
     NO_UNROLL
     for (uint32_t pair = team->member; 2 * pair < count; pair += team->size) {
-        const philox_block words = philox(keys->events, first_event_counter(&tile->place) | pair, team->block);
+        const philox_block words =
+            philox(keys->events, first_event_counter(&tile->place) | pair, team->block);
         /* Both events' loads start before either's result is used. */
         uint32_t entries[2][4];
         UNROLL
@@ -92,15 +95,19 @@ SHARED_INLINE void draw_events(const shot_tile *tile, const block_team *team) {
             const uint32_t uniform = words.word[j + j + 1];
             bool own = uniform < entries[j][2];
             if (uniform == entries[j][2]) {
-                own = wins_tie(keys->others, tile->place.serial, team->block, 2 * pair + j,
-                               program->threshold_ends[first_entry + event_column(column_bits, words.word[j + j])]);
+                own =
+                    wins_tie(keys->others, tile->place.serial, team->block, 2 * pair + j,
+                             program->threshold_ends[first_entry +
+                                                     event_column(column_bits, words.word[j + j])]);
             }
-            effects[j] = own ? entries[j][0] | (uint64_t)entries[j][1] << 32 : program->entries[entries[j][3]].effect;
+            effects[j] = own ? entries[j][0] | (uint64_t)entries[j][1] << 32
+                             : program->entries[entries[j][3]].effect;
         }
         UNROLL
         for (uint32_t j = 0; j < 2; j++) {
             if (2 * pair + j < count) {
-                flip_shot(tile, team, effects[j], words.word[j + j] & (uint32_t)low_mask(program->block_bits));
+                flip_shot(tile, team, effects[j],
+                          words.word[j + j] & (uint32_t)low_mask(program->block_bits));
             }
         }
     }
@@ -113,13 +120,15 @@ SHARED_INLINE void draw_skips(const shot_tile *tile, const block_team *team, uin
         skip_walk walk = {0, 0};
         uint32_t shot = 0;
         slot_effect effect = 0;
-        while (skip_to_fault(program, &program->skips[skips.first + number], number, key, team->block, &walk, &shot, &effect)) {
+        while (skip_to_fault(program, &program->skips[skips.first + number], number, key,
+                             team->block, &walk, &shot, &effect)) {
             flip_shot(tile, team, effect, shot);
         }
     }
 }
 
-/* Thread blocks share out items that have an index and a word of shots, the word changing fastest. */
+/* Thread blocks share out items that have an index and a word of shots, the word changing fastest.
+ */
 SHARED_INLINE uint32_t own_word(const shot_tile *tile) {
     return thread_index() & (tile_words(tile) - 1);
 }
@@ -131,13 +140,14 @@ SHARED_INLINE uint32_t own_word(const shot_tile *tile) {
 
 SHARED_INLINE void draw_thresholds(const shot_tile *tile, uint64_t key) {
     const index_range range = tile->segment->thresholds;
-    FOR_OWN_INDICES(i, tile, range.count) {
+    FOR_OWN_INDICES (i, tile, range.count) {
         const threshold_source *threshold = &tile->launch->program.thresholds[range.first + i];
         const bounded_effect source = threshold->source;
         uint32_t equal = ~0U;
         uint32_t below = 0;
         for (uint32_t nibble = 0; equal && !rest_is_within(source.bound, nibble); nibble++) {
-            const philox_block planes = philox(key, threshold_counter(threshold, nibble), word_shot(tile, own_word(tile)) / 32);
+            const philox_block planes = philox(key, threshold_counter(threshold, nibble),
+                                               word_shot(tile, own_word(tile)) / 32);
             compare_nibble(source.bound, nibble, planes.word, &equal, &below);
         }
         flip_shots(tile, source.effect, own_word(tile), below | equal);
@@ -145,15 +155,18 @@ SHARED_INLINE void draw_thresholds(const shot_tile *tile, uint64_t key) {
 }
 
 SHARED_FUNCTION uint32_t computed_fair_word(uint64_t key, uint64_t index) {
-    const philox_block words = philox(key, index / 4 >> CURAND_SUBSEQUENCE_BITS, index / 4 & low_mask(CURAND_SUBSEQUENCE_BITS));
-    return (uint32_t)((index & 2 ? philox_high_half(words) : philox_low_half(words)) >> 32 * (index % 2));
+    const philox_block words = philox(key, index / 4 >> CURAND_SUBSEQUENCE_BITS,
+                                      index / 4 & low_mask(CURAND_SUBSEQUENCE_BITS));
+    return (uint32_t)((index & 2 ? philox_high_half(words) : philox_low_half(words)) >>
+                      32 * (index % 2));
 }
 
 SHARED_INLINE void draw_fair_bits(const shot_tile *tile) {
     const sampler_arguments *launch = tile->launch;
     const index_range range = tile->segment->fair;
-    FOR_OWN_INDICES(i, tile, range.count) {
-        const uint64_t index = fair_word_index(&launch->program, tile->place.first_fair + i, word_shot(tile, own_word(tile)));
+    FOR_OWN_INDICES (i, tile, range.count) {
+        const uint64_t index = fair_word_index(&launch->program, tile->place.first_fair + i,
+                                               word_shot(tile, own_word(tile)));
         flip_shots(tile, launch->program.fair_effects[range.first + i], own_word(tile),
                    launch->fair_words ? launch->fair_words[index - launch->first_fair_word]
                                       : computed_fair_word(launch->keys.fair, index));
@@ -183,7 +196,7 @@ SHARED_INLINE void pass_relays_on(const shot_tile *tile) {
     uint32_t *slots = tile_word(tile, own_word(tile));
     for (uint32_t level = levels.first; level < levels.first + levels.count; level++) {
         const index_range xors = program->levels[level];
-        FOR_OWN_INDICES(i, tile, xors.count) {
+        FOR_OWN_INDICES (i, tile, xors.count) {
             const slot_xor step = program->xors[xors.first + i];
             const uint32_t shots = slots[step.source];
             if (shots) {
@@ -193,7 +206,7 @@ SHARED_INLINE void pass_relays_on(const shot_tile *tile) {
         block_barrier();
     }
     const index_range spent = tile->segment->spent;
-    FOR_OWN_INDICES(i, tile, spent.count) {
+    FOR_OWN_INDICES (i, tile, spent.count) {
         slots[program->lists[spent.first + i]] = 0;
     }
 }
@@ -214,11 +227,13 @@ SHARED_INLINE void emit_shot_major(const shot_tile *tile) {
     const uint32_t first_output = tile->place.first_output;
     const uint32_t row_words = (first_output % 32 + segment->outputs + 31) / 32;
     NO_UNROLL
-    for (uint32_t item = thread_index(); item < row_words * tile_words(tile); item += SAMPLER_THREADS) {
+    for (uint32_t item = thread_index(); item < row_words * tile_words(tile);
+         item += SAMPLER_THREADS) {
         const uint32_t word = item / row_words;
         const uint32_t row_word = first_output / 32 + item % row_words;
         const uint32_t own = outputs_in_word(first_output, segment->outputs, row_word);
-        /* The word's first outputs are at the end of one group of 32 slots, and the rest start another. */
+        /* The word's first outputs are at the end of one group of 32 slots, and the rest start
+         * another. */
         const uint32_t early = first_output % 32;
         const uint32_t next = 32 * (item % row_words);
         uint32_t *later = tile_word(tile, word) + output_slot(segment, next) - early;
@@ -229,7 +244,8 @@ SHARED_INLINE void emit_shot_major(const shot_tile *tile) {
                 bits[j] = take_word(later + j);
             }
         } else {
-            uint32_t *earlier = tile_word(tile, word) + output_slot(segment, next ? next - early : 0);
+            uint32_t *earlier =
+                tile_word(tile, word) + output_slot(segment, next ? next - early : 0);
             UNROLL
             for (uint32_t j = 0; j < 32; j++) {
                 bits[j] = bit_at(own, j) ? take_word((j < early ? earlier : later) + j) : 0;
@@ -251,34 +267,42 @@ SHARED_INLINE void emit_shot_major(const shot_tile *tile) {
 }
 
 /* Takes a word of one of the segment's outputs, as the request wants it. */
-SHARED_INLINE uint32_t take_output(const shot_tile *tile, uint32_t output, uint32_t word, uint32_t wanted) {
-    const bool inverted = output_has_bit(tile->launch->request.reference, tile->place.first_output + output);
-    return (take_word(tile_word(tile, word) + output_slot(tile->segment, output)) ^ (0 - (uint32_t)inverted)) & wanted;
+SHARED_INLINE uint32_t take_output(const shot_tile *tile, uint32_t output, uint32_t word,
+                                   uint32_t wanted) {
+    const bool inverted =
+        output_has_bit(tile->launch->request.reference, tile->place.first_output + output);
+    return (take_word(tile_word(tile, word) + output_slot(tile->segment, output)) ^
+            (0 - (uint32_t)inverted)) &
+           wanted;
 }
 
 SHARED_INLINE void emit_output_major(const shot_tile *tile) {
     const sample_request *request = &tile->launch->request;
     const uint64_t shot = word_shot(tile, own_word(tile));
     const uint32_t wanted = shots_wanted(request, shot);
-    FOR_OWN_INDICES(i, tile, tile->segment->outputs) {
-        write_output_word(request, tile->place.first_output + i, shot, wanted, take_output(tile, i, own_word(tile), wanted));
+    FOR_OWN_INDICES (i, tile, tile->segment->outputs) {
+        write_output_word(request, tile->place.first_output + i, shot, wanted,
+                          take_output(tile, i, own_word(tile), wanted));
     }
 }
 
 SHARED_INLINE uint64_t *tile_tallies(const shot_tile *tile) {
-    return tile->launch->request.tallies + block_index() % tile->launch->tally_copies * tile->launch->tally_words;
+    return tile->launch->request.tallies +
+           block_index() % tile->launch->tally_copies * tile->launch->tally_words;
 }
 
 /* Tallies the segment's outputs from `first` to before `end`, which are all detectors or all
  * observables. A thread takes a few words of one output. */
-SHARED_INLINE void tally_outputs(const shot_tile *tile, uint32_t first, uint32_t end, bool observables) {
+SHARED_INLINE void tally_outputs(const shot_tile *tile, uint32_t first, uint32_t end,
+                                 bool observables) {
     const sample_request *request = &tile->launch->request;
     const uint32_t count = end - first;
     const uint32_t part_words = tile_words(tile) < 16 ? tile_words(tile) : 16;
     const bool whole = shots_wanted(request, word_shot(tile, 0)) == ~0U &&
                        shots_wanted(request, word_shot(tile, tile_words(tile) - 1)) == ~0U;
     NO_UNROLL
-    for (uint32_t item = thread_index(); item < count * (tile_words(tile) / part_words); item += SAMPLER_THREADS) {
+    for (uint32_t item = thread_index(); item < count * (tile_words(tile) / part_words);
+         item += SAMPLER_THREADS) {
         const uint32_t part = part_words == tile_words(tile) ? 0 : item / count;
         const uint32_t own = first + item - part * count;
         const uint32_t output = tile->place.first_output + own;
@@ -305,14 +329,17 @@ SHARED_INLINE void tally_outputs(const shot_tile *tile, uint32_t first, uint32_t
 SHARED_INLINE void emit_tally(const shot_tile *tile) {
     const uint32_t first_observable = tile->launch->request.first_observable;
     const uint32_t count = tile->segment->outputs;
-    const uint32_t before = first_observable > tile->place.first_output ? first_observable - tile->place.first_output : 0;
+    const uint32_t before = first_observable > tile->place.first_output
+                                ? first_observable - tile->place.first_output
+                                : 0;
     const uint32_t detectors = before < count ? before : count;
     NO_UNROLL
     for (uint32_t observables = 0; observables <= (detectors < count); observables++) {
         if (observables) {
             block_barrier(); /* they count in accepted shots alone */
         }
-        tally_outputs(tile, observables ? detectors : 0, observables ? count : detectors, observables);
+        tally_outputs(tile, observables ? detectors : 0, observables ? count : detectors,
+                      observables);
     }
 }
 
@@ -340,7 +367,8 @@ SHARED_INLINE void run_program(shot_tile *tile) {
 
 SHARED_INLINE void sample_tiles(const sampler_arguments *launch, uint32_t *slots) {
     shot_tile tile = {launch, launch->program.segments, slots, 0, {0, 0, 0, 0, 0}};
-    for (uint32_t i = thread_index(); i < launch->pitch << launch->word_bits; i += SAMPLER_THREADS) {
+    for (uint32_t i = thread_index(); i < launch->pitch << launch->word_bits;
+         i += SAMPLER_THREADS) {
         slots[i] = 0;
     }
     block_barrier();
@@ -350,7 +378,8 @@ SHARED_INLINE void sample_tiles(const sampler_arguments *launch, uint32_t *slots
     for (uint64_t t = block_index(); t < launch->tile_count; t += block_count()) {
         tile.first_shot = (launch->first_tile + t) * 32 << launch->word_bits;
         run_program(&tile);
-        const uint32_t shots = counts ? take_word(tile_word(&tile, own_word(&tile)) + SLOT_DISCARDED + counted) : 0;
+        const uint32_t shots =
+            counts ? take_word(tile_word(&tile, own_word(&tile)) + SLOT_DISCARDED + counted) : 0;
         if (shots) {
             atomic_add64(tile_tallies(&tile) + counted, count_bits(shots));
         }
@@ -362,7 +391,8 @@ KERNEL(sampler_in_shared, sampler_arguments, SAMPLER_THREADS, SAMPLER_BLOCKS_PER
 }
 
 KERNEL(sampler_in_global, sampler_arguments, SAMPLER_THREADS, 2) {
-    sample_tiles(&arguments, arguments.slots + ((uint64_t)block_index() * arguments.pitch << arguments.word_bits));
+    sample_tiles(&arguments, arguments.slots + ((uint64_t)block_index() * arguments.pitch
+                                                << arguments.word_bits));
 }
 
 KERNEL(sampler_zero_rows, zero_rows_arguments, SAMPLER_THREADS, 1) {

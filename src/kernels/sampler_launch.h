@@ -14,7 +14,7 @@ typedef struct sampler_arguments {
     uint64_t first_tile, tile_count;
     uint32_t word_bits; /* a tile has 2^word_bits words of shots */
     uint32_t pitch;
-    uint32_t *slots; /* each thread block's, if they do not fit in shared memory */
+    uint32_t *slots;            /* each thread block's, if they do not fit in shared memory */
     const uint32_t *fair_words; /* the stream from word `first_fair_word` on, or NULL */
     uint64_t first_fair_word;
     uint32_t tally_copies;

@@ -1,8 +1,8 @@
 /* A compiled sampler's program, and the draws that both of its engines make.
  *
- * An engine holds a *tile* of shots as *slots*: rows with a bit for each shot. The program is a list
- * of *segments*. Each draws its faults and flips their slots, passes relays on to their targets, and
- * emits the outputs that are complete. Every slot is zero again once it has been read.
+ * An engine holds a *tile* of shots as *slots*: rows with a bit for each shot. The program is a
+ * list of *segments*. Each draws its faults and flips their slots, passes relays on to their
+ * targets, and emits the outputs that are complete. Every slot is zero again once it has been read.
  *
  * Faults come by four paths, each addressed by counter so that any thread can draw any part:
  *   events      All rare independent flips are one Poisson process. A *block* of shots draws its
@@ -35,7 +35,8 @@ SHARED_INLINE uint32_t spread_slot(uint32_t number) {
     return number + number / 32;
 }
 
-/* Four slots of 16 bits or, if the top 16 are all set, the place in `lists` of a count and slots. */
+/* Four slots of 16 bits or, if the top 16 are all set, the place in `lists` of a count and slots.
+ */
 typedef uint64_t slot_effect;
 enum { EFFECT_IS_LIST = 0xffff };
 
@@ -86,7 +87,8 @@ typedef struct program_segment {
     index_range levels; /* of XORs, each of which needs only the levels before it */
     index_range spent;  /* relays and ports to clear afterwards */
     uint32_t outputs;
-    uint32_t ring_slot, ring_size, ring_first; /* outputs wait in a ring; these are multiples of 32 */
+    uint32_t ring_slot, ring_size,
+        ring_first; /* outputs wait in a ring; these are multiples of 32 */
     /* If not 0: a loop begins after this segment, or this is the last of the loop from there. */
     uint64_t loop_repetitions;
     uint32_t loop_start;
@@ -156,18 +158,21 @@ SHARED_INLINE void program_advance(const sampler_program *program, program_place
 
 SHARED_INLINE uint32_t output_slot(const program_segment *segment, uint32_t output) {
     const uint32_t place = segment->ring_first + output;
-    return spread_slot(segment->ring_slot + (place < segment->ring_size ? place : place - segment->ring_size));
+    return spread_slot(segment->ring_slot +
+                       (place < segment->ring_size ? place : place - segment->ring_size));
 }
 
 /* ---- Events ---- */
 
-/* Two events take one Philox block, at this counter plus their number; its high half is the block. */
+/* Two events take one Philox block, at this counter plus their number; its high half is the block.
+ */
 SHARED_INLINE uint64_t first_event_counter(const program_place *place) {
     return place->serial << EVENT_PAIR_BITS;
 }
 
 SHARED_INLINE uint32_t count_events(const sampler_program *program, const program_segment *segment,
-                                    const sampler_keys *keys, const program_place *place, uint64_t block) {
+                                    const sampler_keys *keys, const program_place *place,
+                                    uint64_t block) {
     const uint64_t uniform = philox_low_half(
         philox(keys->events, first_event_counter(place) + low_mask(EVENT_PAIR_BITS), block));
     uint32_t more = segment->guide[uniform >> (64 - GUIDE_BITS)];
@@ -177,7 +182,8 @@ SHARED_INLINE uint32_t count_events(const sampler_program *program, const progra
     return segment->least_events + more;
 }
 
-/* An event's first word has its column on top and its shot below. Its second is its uniform number. */
+/* An event's first word has its column on top and its shot below. Its second is its uniform number.
+ */
 SHARED_INLINE uint32_t event_column(uint32_t column_bits, uint32_t word) {
     return word >> 1 >> (31 - column_bits);
 }
@@ -188,8 +194,10 @@ SHARED_INLINE uint64_t segment_key(const sampler_keys *keys, const program_place
 }
 
 /* Whether an event whose number ties with its column's threshold is below it after all. */
-SHARED_FUNCTION bool wins_tie(uint64_t others_key, uint64_t serial, uint64_t block, uint32_t event, uint32_t threshold_end) {
-    return philox(random_key(others_key, serial), bit_mask(62) | event, block).word[0] < threshold_end;
+SHARED_FUNCTION bool wins_tie(uint64_t others_key, uint64_t serial, uint64_t block, uint32_t event,
+                              uint32_t threshold_end) {
+    return philox(random_key(others_key, serial), bit_mask(62) | event, block).word[0] <
+           threshold_end;
 }
 
 /* ---- Skipping ---- */
@@ -199,11 +207,14 @@ typedef struct skip_walk {
 } skip_walk;
 
 /* Finds the task's next fault. `number` is the task's within its segment. */
-SHARED_INLINE bool skip_to_fault(const sampler_program *program, const skip_task *task, uint32_t number,
-                                 uint64_t key, uint64_t block, skip_walk *walk, uint32_t *shot, slot_effect *effect) {
+SHARED_INLINE bool skip_to_fault(const sampler_program *program, const skip_task *task,
+                                 uint32_t number, uint64_t key, uint64_t block, skip_walk *walk,
+                                 uint32_t *shot, slot_effect *effect) {
     for (;;) {
-        const philox_block words = philox(key, bit_mask(63) | (uint64_t)number << 24 | walk->draws++, block);
-        const double uniform = (double)((philox_low_half(words) >> 11) + 1) * 1.1102230246251565e-16;
+        const philox_block words =
+            philox(key, bit_mask(63) | (uint64_t)number << 24 | walk->draws++, block);
+        const double uniform =
+            (double)((philox_low_half(words) >> 11) + 1) * 1.1102230246251565e-16;
         const double gap = log_ratio(uniform, 1) * task->inverse_log;
         if (!(gap < (double)(task->length - walk->next))) {
             return false;
@@ -236,7 +247,8 @@ SHARED_INLINE bool rest_is_within(uint64_t bound, uint32_t nibble) {
 /* ---- Fair bits ---- */
 
 /* The place in cuRAND's stream of a fair bit's word for the 32 shots from `shot`. */
-SHARED_INLINE uint64_t fair_word_index(const sampler_program *program, uint64_t fair, uint64_t shot) {
+SHARED_INLINE uint64_t fair_word_index(const sampler_program *program, uint64_t fair,
+                                       uint64_t shot) {
     return (shot / FAIR_SHOTS * program->fair_bits + fair) * FAIR_WORDS + shot % FAIR_SHOTS / 32;
 }
 

@@ -5,7 +5,8 @@
 
 #include "kernels/sampler_program.h"
 
-/* Compares four more bits of each shot's number, from the top, with nibble `nibble` of the bound. */
+/* Compares four more bits of each shot's number, from the top, with nibble `nibble` of the bound.
+ */
 SHARED_INLINE void compare_nibble(uint64_t bound, uint32_t nibble, const shot_bits planes[4],
                                   shot_bits *equal, shot_bits *below) {
     for (uint32_t j = 0; j < 4; j++) {
@@ -16,7 +17,8 @@ SHARED_INLINE void compare_nibble(uint64_t bound, uint32_t nibble, const shot_bi
 }
 
 /* One round of a transposition: exchanges blocks of `size` bits between two words. */
-SHARED_INLINE void exchange_blocks(shot_bits *low, shot_bits *high, uint32_t size, uint32_t low_blocks) {
+SHARED_INLINE void exchange_blocks(shot_bits *low, shot_bits *high, uint32_t size,
+                                   uint32_t low_blocks) {
     const shot_bits a = *low;
     const shot_bits b = *high;
     *low = (a & low_blocks) | (b << size & ~low_blocks);

@@ -25,7 +25,8 @@ SHARED_INLINE bool vector_any(word_vector bits) {
 /* Folds by halves, which compilers do not find in a loop over the words. */
 SHARED_INLINE uint32_t vector_parity(word_vector bits) {
 #if LANE_BITS == 3
-    const __m256i quad = _mm512_castsi512_si256((__m512i)bits) ^ _mm512_extracti64x4_epi64((__m512i)bits, 1);
+    const __m256i quad =
+        _mm512_castsi512_si256((__m512i)bits) ^ _mm512_extracti64x4_epi64((__m512i)bits, 1);
 #elif LANE_BITS == 2
     const __m256i quad = (__m256i)bits;
 #endif

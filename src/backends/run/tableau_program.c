@@ -1,5 +1,6 @@
 #include "backends/run/tableau_program.h"
 
+#include "circuit/used_qubits.h"
 #include "support/error.h"
 
 #include <inttypes.h>
@@ -78,56 +79,9 @@ static prism_status find_forms(tableau_program *program) {
 
 /* ---- Unused qubits ---- */
 
-/* Where the qubits that a shot acts on are, in the circuit's targets or its terms. */
-typedef struct qubit_places {
-    size_t first, end, stride;
-    bool in_terms;
-} qubit_places;
-
-static qubit_places places_of_qubits(const instruction *step) {
-    const size_t first = step->first_target, end = first + step->num_targets;
-    switch ((opcode)step->op) {
-    case OP_MEASURE:
-        return (qubit_places){first, end, 2, false};
-    case OP_FEEDBACK:
-        return (qubit_places){first + 1, end, 2, false};
-    case OP_SWEEP:
-    case OP_DETECTOR:
-    case OP_OBSERVABLE:
-    case OP_OBSERVABLE_PAULI:
-        return (qubit_places){0};
-    default:
-        return (qubit_places){first, end, 1, opcode_has_terms(step->op)};
-    }
-}
-
-static uint32_t *qubit_at(const prism_circuit *circuit, qubit_places places, size_t index) {
-    return places.in_terms ? &circuit->terms.items[index].qubit : &circuit->targets.items[index];
-}
-
-/* Sets `marks` to 1 for each qubit in use, and counts them. Most circuits soon use every qubit, and
- * the rest of those is not read. */
-static uint32_t mark_used_qubits(const prism_circuit *circuit, uint32_t *marks) {
-    uint32_t used = 0;
-    for (size_t i = 0; i < circuit->instructions.count && used < circuit->num_qubits; i++) {
-        const qubit_places places = places_of_qubits(&circuit->instructions.items[i]);
-        for (size_t at = places.first; at < places.end; at += places.stride) {
-            uint32_t *mark = &marks[*qubit_at(circuit, places, at)];
-            used += 1 - *mark;
-            *mark = 1;
-        }
-    }
-    return used;
-}
-
-static prism_status renumber_qubits(tableau_program *program, uint32_t *marks) {
+static prism_status renumber_qubits(tableau_program *program, const uint32_t *rank_of) {
     const prism_circuit original = program->circuit;
     prism_circuit *circuit = &program->circuit;
-    for (uint32_t qubit = 0, next = 0; qubit < original.num_qubits; qubit++) {
-        if (marks[qubit]) {
-            marks[qubit] = next++;
-        }
-    }
     TRY(ALLOCATE(&program->own_targets, original.targets.count));
     TRY(ALLOCATE(&program->own_terms, original.terms.count));
     circuit->targets.items = program->own_targets;
@@ -141,20 +95,20 @@ static prism_status renumber_qubits(tableau_program *program, uint32_t *marks) {
     for (size_t i = 0; i < original.instructions.count; i++) {
         const qubit_places places = places_of_qubits(&original.instructions.items[i]);
         for (size_t at = places.first; at < places.end; at += places.stride) {
-            *qubit_at(circuit, places, at) = marks[*qubit_at(&original, places, at)];
+            *qubit_at(circuit, places, at) = rank_of[*qubit_at(&original, places, at)];
         }
     }
     return PRISM_OK;
 }
 
 static prism_status drop_unused_qubits(tableau_program *program) {
-    uint32_t *marks = NULL;
-    TRY(ALLOCATE(&marks, program->circuit.num_qubits));
-    const uint32_t used = mark_used_qubits(&program->circuit, marks);
+    uint32_t *rank_of = NULL;
+    uint32_t used = 0;
+    TRY(circuit_rank_qubits(&program->circuit, &rank_of, &used));
     const prism_status status =
-        used < program->circuit.num_qubits ? renumber_qubits(program, marks) : PRISM_OK;
+        used < program->circuit.num_qubits ? renumber_qubits(program, rank_of) : PRISM_OK;
     program->circuit.num_qubits = used > 0 ? used : 1;
-    free(marks);
+    free(rank_of);
     return status;
 }
 

@@ -28,7 +28,8 @@ static size_t slot_bytes(const cpu_engine *engine) {
     return (size_t)engine->plan->program.slot_count * CPU_SLOT_BYTES;
 }
 
-prism_status cpu_engine_create(const sampling_plan *plan, cpu_isa isa, unsigned threads, cpu_engine **engine) {
+prism_status cpu_engine_create(const sampling_plan *plan, cpu_isa isa, unsigned threads,
+                               cpu_engine **engine) {
     cpu_engine *made = NULL;
     TRY(ALLOCATE(&made, 1));
     *made = (cpu_engine){.plan = plan, .kernel = TILE_KERNELS[isa], .threads = threads};
@@ -57,13 +58,15 @@ static void run_tile(void *shared, uint64_t tile, unsigned worker) {
         request.tallies = engine->tallies + (worker - 1) * engine->tally_stride;
     }
     engine->kernel(&engine->plan->program, &request, &engine->keys,
-                   (request.first_shot / CPU_TILE_SHOTS + tile) * CPU_TILE_SHOTS, engine->slots[worker]);
+                   (request.first_shot / CPU_TILE_SHOTS + tile) * CPU_TILE_SHOTS,
+                   engine->slots[worker]);
 }
 
 prism_status cpu_engine_run(cpu_engine *engine, thread_team *team, const sample_request *request) {
     const plan_totals *totals = &engine->plan->totals;
     const uint64_t tiles = tiles_spanned(request, CPU_TILE_SHOTS);
-    const unsigned threads = team_threads_for(team, tiles, totals->cpu_seconds * (double)tiles * CPU_TILE_SHOTS);
+    const unsigned threads =
+        team_threads_for(team, tiles, totals->cpu_seconds * (double)tiles * CPU_TILE_SHOTS);
     for (unsigned i = 0; i < threads; i++) {
         if (!engine->slots[i]) {
             TRY(memory_map(slot_bytes(engine), &engine->slots[i]));
@@ -76,7 +79,8 @@ prism_status cpu_engine_run(cpu_engine *engine, thread_team *team, const sample_
     TRY(ALLOCATE(&engine->tallies, (threads - 1) * engine->tally_stride));
 
     for (uint64_t row = 0; rows_are_shifted(request) && row < totals->outputs; row++) {
-        memset(request->rows + row * request->stride, 0, (request->shots + 31) / 32 * sizeof *request->rows);
+        memset(request->rows + row * request->stride, 0,
+               (request->shots + 31) / 32 * sizeof *request->rows);
     }
     team_run(team, threads, tiles, run_tile, engine);
     for (unsigned other = 0; other + 1 < threads; other++) {

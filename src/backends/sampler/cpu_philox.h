@@ -19,7 +19,8 @@ typedef struct philox_batch {
 
 /* `first` in every block, or counting up from it. */
 SHARED_INLINE block_halves counters_from(uint64_t first, bool counts) {
-    static const block_halves NUMBERS = {.words = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}};
+    static const block_halves NUMBERS = {
+        .words = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}};
     block_halves halves;
     for (int v = 0; v < BATCH_VECTORS; v++) {
         halves.vectors[v] = (counts ? NUMBERS.vectors[v] : (word_vector){0}) + first;
@@ -27,8 +28,8 @@ SHARED_INLINE block_halves counters_from(uint64_t first, bool counts) {
     return halves;
 }
 
-/* Each 32-bit word has a 64-bit lane, whose upper half is ignored. Two vectors go through the rounds
- * together, which hides the multiplier's latency and still fits in registers. */
+/* Each 32-bit word has a 64-bit lane, whose upper half is ignored. Two vectors go through the
+ * rounds together, which hides the multiplier's latency and still fits in registers. */
 SHARED_INLINE void philox_in_place(uint64_t key, philox_batch *batch) {
     for (int first = 0; first < BATCH_VECTORS; first += 2) {
         word_vector words[2][4];
@@ -43,7 +44,8 @@ SHARED_INLINE void philox_in_place(uint64_t key, philox_batch *batch) {
         word_vector key0 = (word_vector){0} + key;
         word_vector key1 = key0 >> 32;
 #pragma GCC unroll 10
-        for (int round = 0; round < PHILOX_ROUNDS; round++, key0 += PHILOX_KEY_STEP_0, key1 += PHILOX_KEY_STEP_1) {
+        for (int round = 0; round < PHILOX_ROUNDS;
+             round++, key0 += PHILOX_KEY_STEP_0, key1 += PHILOX_KEY_STEP_1) {
             for (int v = 0; v < 2; v++) {
                 const word_vector product0 = vector_low_products(words[v][0], PHILOX_FACTOR_0);
                 const word_vector product1 = vector_low_products(words[v][2], PHILOX_FACTOR_1);

@@ -3,11 +3,14 @@
 #include "backends/sampler/cpu_philox.h"
 
 #define UNROLL _Pragma("GCC unroll 16")
-#define EACH_VECTOR(v) UNROLL for (int v = 0; (v) < SLOT_VECTORS; (v)++)
+#define EACH_VECTOR(v)                                                                             \
+    UNROLL                                                                                         \
+    for (int v = 0; (v) < SLOT_VECTORS; (v)++)
 
 typedef uint32_t shot_bits __attribute__((vector_size(sizeof(word_vector)), may_alias));
 
-SHARED_INLINE void atomic_xor32(uint32_t *word, uint32_t bits) { /* NOLINT(readability-non-const-parameter) */
+SHARED_INLINE void atomic_xor32(uint32_t *word,
+                                uint32_t bits) { /* NOLINT(readability-non-const-parameter) */
     __atomic_fetch_xor(word, bits, __ATOMIC_RELAXED);
 }
 
@@ -36,7 +39,7 @@ typedef struct cpu_tile {
 /* ---- Faults ---- */
 
 SHARED_INLINE void slot_xor_with(tile_slot *slot, const tile_slot *bits) {
-    EACH_VECTOR(v) {
+    EACH_VECTOR (v) {
         slot->vectors[v] ^= bits->vectors[v];
     }
 }
@@ -55,7 +58,8 @@ SHARED_INLINE void flip_shots(const cpu_tile *tile, slot_effect effect, const ti
 }
 
 /* Flipping SLOT_NONE is cheaper than a branch on the effect's length. */
-SHARED_INLINE void flip_shot(tile_slot *slots, const uint32_t *lists, slot_effect effect, uint32_t shot) {
+SHARED_INLINE void flip_shot(tile_slot *slots, const uint32_t *lists, slot_effect effect,
+                             uint32_t shot) {
     uint32_t *words = slots->words + shot / 32;
     const uint32_t bit = 1U << shot % 32;
     if (effect_is_list(effect)) {
@@ -83,7 +87,9 @@ static void draw_events(const cpu_tile *tile, uint32_t first_shot) {
         const uint32_t length = count - first < RUN_EVENTS ? count - first : RUN_EVENTS;
         uint64_t events[RUN_EVENTS];
         for (uint32_t e = 0; e < length; e += 2 * BATCH_BLOCKS) {
-            philox_batch batch = {counters_from(first_event_counter(&tile->place) + (first + e) / 2, true), counters_from(block, false)};
+            philox_batch batch = {
+                counters_from(first_event_counter(&tile->place) + (first + e) / 2, true),
+                counters_from(block, false)};
             philox_in_place(tile->keys->events, &batch);
             for (uint32_t i = 0; i < BATCH_BLOCKS; i++) {
                 events[e + 2 * i] = batch.low.words[i];
@@ -96,19 +102,23 @@ static void draw_events(const cpu_tile *tile, uint32_t first_shot) {
             const uint32_t column = first_entry + event_column(column_bits, (uint32_t)events[e]);
             const alias_entry *entry = &program.entries[column];
             const uint32_t uniform = (uint32_t)(events[e] >> 32);
-            uint32_t chosen = entry->alias ^ ((entry->alias ^ column) & (0 - (uint32_t)(uniform < entry->threshold)));
+            uint32_t chosen = entry->alias ^ ((entry->alias ^ column) &
+                                              (0 - (uint32_t)(uniform < entry->threshold)));
             if (__builtin_expect(uniform == entry->threshold, 0) &&
-                wins_tie(tile->keys->others, tile->place.serial, block, first + e, program.threshold_ends[column])) {
+                wins_tie(tile->keys->others, tile->place.serial, block, first + e,
+                         program.threshold_ends[column])) {
                 chosen = column;
             }
             effects[e] = program.entries[chosen].effect;
             has_lists |= effect_is_list(effects[e]);
         }
         for (uint32_t e = 0; has_lists && e < length; e++) {
-            __builtin_prefetch(program.lists + (effect_is_list(effects[e]) ? (uint32_t)effects[e] : 0));
+            __builtin_prefetch(program.lists +
+                               (effect_is_list(effects[e]) ? (uint32_t)effects[e] : 0));
         }
         for (uint32_t e = 0; e < length; e++) {
-            flip_shot(tile->slots, program.lists, effects[e], first_shot + ((uint32_t)events[e] & shot_mask));
+            flip_shot(tile->slots, program.lists, effects[e],
+                      first_shot + ((uint32_t)events[e] & shot_mask));
         }
     }
 }
@@ -121,7 +131,8 @@ static void draw_skips(const cpu_tile *tile, uint32_t first_shot, uint64_t key) 
         skip_walk walk = {0, 0};
         uint32_t shot = 0;
         slot_effect effect = 0;
-        while (skip_to_fault(&program, &program.skips[skips.first + number], number, key, block, &walk, &shot, &effect)) {
+        while (skip_to_fault(&program, &program.skips[skips.first + number], number, key, block,
+                             &walk, &shot, &effect)) {
             flip_shot(tile->slots, program.lists, effect, first_shot + shot);
         }
     }
@@ -139,18 +150,22 @@ static void draw_thresholds(const cpu_tile *tile, uint64_t key) {
         block_halves equal = counters_from(UINT32_MAX, false);
         block_halves below = counters_from(0, false);
         word_vector undecided = equal.vectors[0];
-        for (uint32_t nibble = 0; vector_any(undecided) && !rest_is_within(bound, nibble); nibble++) {
+        for (uint32_t nibble = 0; vector_any(undecided) && !rest_is_within(bound, nibble);
+             nibble++) {
             philox_batch *batch = &batches[nibble];
             if (nibble == drawn) {
-                *batch = (philox_batch){counters_from(threshold_counter(source, drawn++), false), counters_from(tile->first_shot / 32, true)};
+                *batch = (philox_batch){counters_from(threshold_counter(source, drawn++), false),
+                                        counters_from(tile->first_shot / 32, true)};
                 philox_in_place(key, batch);
             }
             undecided = (word_vector){0};
             for (int v = 0; v < BATCH_VECTORS; v++) {
                 const word_vector low = batch->low.vectors[v];
                 const word_vector high = batch->high.vectors[v];
-                const shot_bits planes[4] = {(shot_bits)low, (shot_bits)(low >> 32), (shot_bits)high, (shot_bits)(high >> 32)};
-                compare_nibble(bound, nibble, planes, (shot_bits *)&equal.vectors[v], (shot_bits *)&below.vectors[v]);
+                const shot_bits planes[4] = {(shot_bits)low, (shot_bits)(low >> 32),
+                                             (shot_bits)high, (shot_bits)(high >> 32)};
+                compare_nibble(bound, nibble, planes, (shot_bits *)&equal.vectors[v],
+                               (shot_bits *)&below.vectors[v]);
                 undecided |= equal.vectors[v];
             }
         }
@@ -166,7 +181,11 @@ static void draw_fair_bits(const cpu_tile *tile) {
     enum { BLOCKS_PER_BIT = FAIR_WORDS / 4, BITS_PER_BATCH = BATCH_BLOCKS / BLOCKS_PER_BIT };
     const index_range range = tile->segment->fair;
     for (uint32_t first = 0; first < range.count; first += BITS_PER_BATCH) {
-        philox_batch batch = {.low = counters_from(fair_word_index(tile->program, tile->place.first_fair + first, tile->first_shot) / 4, true)};
+        philox_batch batch = {
+            .low = counters_from(
+                fair_word_index(tile->program, tile->place.first_fair + first, tile->first_shot) /
+                    4,
+                true)};
         for (int v = 0; v < BATCH_VECTORS; v++) {
             batch.high.vectors[v] = batch.low.vectors[v] & low_mask(CURAND_SUBSEQUENCE_BITS);
             batch.low.vectors[v] >>= CURAND_SUBSEQUENCE_BITS;
@@ -187,11 +206,14 @@ static void draw_fair_bits(const cpu_tile *tile) {
 
 static void draw_faults(const cpu_tile *tile) {
     const program_segment *segment = tile->segment;
-    const uint64_t key = segment->skips.count + segment->thresholds.count ? segment_key(tile->keys, &tile->place) : 0;
+    const uint64_t key = segment->skips.count + segment->thresholds.count
+                             ? segment_key(tile->keys, &tile->place)
+                             : 0;
     const uint32_t block_shots = 1U << tile->program->block_bits;
     for (uint32_t shot = 0; shot < CPU_TILE_SHOTS; shot += block_shots) {
         const uint64_t first = tile->first_shot + shot;
-        if (first + block_shots <= tile->request->first_shot || first >= tile->request->first_shot + tile->request->shots) {
+        if (first + block_shots <= tile->request->first_shot ||
+            first >= tile->request->first_shot + tile->request->shots) {
             continue;
         }
         if (segment->has_events) {
@@ -236,13 +258,16 @@ SHARED_INLINE tile_slot take_slot(tile_slot *slot) {
 static void transpose_outputs(const cpu_tile *tile, uint32_t row_word, tile_slot transposed[32]) {
     const uint32_t first_output = tile->place.first_output;
     const uint32_t own = outputs_in_word(first_output, tile->segment->outputs, row_word);
-    const uint32_t reference = tile->request->reference ? tile->request->reference[row_word] & own : 0;
+    const uint32_t reference =
+        tile->request->reference ? tile->request->reference[row_word] & own : 0;
     tile_slot *slots = transposed;
     if (own == UINT32_MAX && first_output % 32 == 0) {
         slots = &tile->slots[output_slot(tile->segment, 32 * row_word - first_output)];
     } else {
         for (uint32_t j = 0; j < 32; j++) {
-            slots[j] = bit_at(own, j) ? take_slot(&tile->slots[output_slot(tile->segment, 32 * row_word + j - first_output)]) : (tile_slot){0};
+            slots[j] = bit_at(own, j) ? take_slot(&tile->slots[output_slot(
+                                            tile->segment, 32 * row_word + j - first_output)])
+                                      : (tile_slot){0};
         }
     }
     for (int v = 0; v < SLOT_VECTORS; v++) {
@@ -273,9 +298,10 @@ static void write_word_groups(tile_slot transposed[GROUP][32], uint32_t *rows, s
             for (int k = 0; k < GROUP; k++) {
                 in[k] = *(const word_quad *)&transposed[k][i].words[w];
             }
-            const word_quad mixed[GROUP] = {
-                {in[0][0], in[1][0], in[0][1], in[1][1]}, {in[2][0], in[3][0], in[2][1], in[3][1]},
-                {in[0][2], in[1][2], in[0][3], in[1][3]}, {in[2][2], in[3][2], in[2][3], in[3][3]}};
+            const word_quad mixed[GROUP] = {{in[0][0], in[1][0], in[0][1], in[1][1]},
+                                            {in[2][0], in[3][0], in[2][1], in[3][1]},
+                                            {in[0][2], in[1][2], in[0][3], in[1][3]},
+                                            {in[2][2], in[3][2], in[2][3], in[3][3]}};
 #pragma GCC unroll 4
             for (size_t k = 0; k < GROUP; k++) {
                 const word_quad a = mixed[k / 2 * 2];
@@ -318,9 +344,10 @@ static void emit_shot_major(const cpu_tile *tile) {
 
 /* Takes one of the segment's outputs, as the request wants it. */
 SHARED_INLINE tile_slot take_output(const cpu_tile *tile, uint32_t output) {
-    const uint32_t inverted = 0 - (uint32_t)output_has_bit(tile->request->reference, tile->place.first_output + output);
+    const uint32_t inverted =
+        0 - (uint32_t)output_has_bit(tile->request->reference, tile->place.first_output + output);
     tile_slot bits = take_slot(&tile->slots[output_slot(tile->segment, output)]);
-    EACH_VECTOR(v) {
+    EACH_VECTOR (v) {
         bits.vectors[v] = (bits.vectors[v] ^ inverted) & tile->wanted.vectors[v];
     }
     return bits;
@@ -332,11 +359,14 @@ static void emit_output_major(const cpu_tile *tile) {
         const uint32_t output = tile->place.first_output + i;
         const tile_slot bits = take_output(tile, i);
         if (tile->all_wanted && !rows_are_shifted(request)) {
-            memcpy(request->rows + output * request->stride + (tile->first_shot - request->first_shot) / 32, &bits, sizeof bits);
+            memcpy(request->rows + output * request->stride +
+                       (tile->first_shot - request->first_shot) / 32,
+                   &bits, sizeof bits);
             continue;
         }
         for (uint32_t w = 0; w < FAIR_WORDS; w++) {
-            write_output_word(request, output, tile->first_shot + 32ULL * w, tile->wanted.words[w], bits.words[w]);
+            write_output_word(request, output, tile->first_shot + 32ULL * w, tile->wanted.words[w],
+                              bits.words[w]);
         }
     }
 }
@@ -356,7 +386,7 @@ static void emit_tally(const cpu_tile *tile) {
         tile_slot bits = take_output(tile, i);
         const uint32_t observable = 0 - (uint32_t)(output >= request.first_observable);
         tile_slot *marks = &tile->slots[mark_for_output(&request, output)];
-        EACH_VECTOR(v) {
+        EACH_VECTOR (v) {
             bits.vectors[v] &= ~(tile->slots[SLOT_DISCARDED].vectors[v] & observable);
             marks->vectors[v] |= bits.vectors[v];
         }
@@ -366,16 +396,21 @@ static void emit_tally(const cpu_tile *tile) {
     }
 }
 
-void ISA_KERNEL(const sampler_program *program, const sample_request *request, const sampler_keys *keys,
-                uint64_t first_shot, void *slots) {
-    cpu_tile tile = {.program = program, .request = request, .keys = keys, .slots = slots, .first_shot = first_shot};
+void ISA_KERNEL(const sampler_program *program, const sample_request *request,
+                const sampler_keys *keys, uint64_t first_shot, void *slots) {
+    cpu_tile tile = {.program = program,
+                     .request = request,
+                     .keys = keys,
+                     .slots = slots,
+                     .first_shot = first_shot};
     for (uint32_t w = 0; w < FAIR_WORDS; w++) {
         tile.wanted.words[w] = shots_wanted(request, first_shot + 32ULL * w);
     }
     tile.all_wanted = (tile.wanted.words[0] & tile.wanted.words[FAIR_WORDS - 1]) == UINT32_MAX;
 
     uint64_t repetitions_left[PROGRAM_MAX_LOOP_DEPTH] = {0};
-    for (; tile.place.segment < program->segment_count; program_advance(program, &tile.place, repetitions_left)) {
+    for (; tile.place.segment < program->segment_count;
+         program_advance(program, &tile.place, repetitions_left)) {
         tile.segment = &program->segments[tile.place.segment];
         draw_faults(&tile);
         pass_relays_on(&tile);

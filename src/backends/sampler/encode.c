@@ -14,7 +14,8 @@ typedef struct block_encoder {
     const block_schedule *schedule;
     uint32_t ring_slot;
     block_work *work;
-    /* Sources are the mechanisms and then the choices. These chain each segment's, counted from 1. */
+    /* Sources are the mechanisms and then the choices. These chain each segment's, counted from 1.
+     */
     uint32_t *first_source, *next_source;
     /* For the segment at hand. */
     ARRAY_OF(rated_effect) events;
@@ -35,7 +36,8 @@ static uint32_t slot_of(const block_encoder *coder, net_variable v) {
     if (variable->kind == VARIABLE_PORT) {
         return port_slot(variable->port);
     }
-    return spread_slot(coder->ring_slot + (variable->kind == VARIABLE_OUTPUT ? place % ring_size : ring_size + place));
+    return spread_slot(coder->ring_slot +
+                       (variable->kind == VARIABLE_OUTPUT ? place % ring_size : ring_size + place));
 }
 
 static prism_status encode_effect(block_encoder *coder, net_effect effect, slot_effect *encoded) {
@@ -60,14 +62,16 @@ static prism_status encode_effect(block_encoder *coder, net_effect effect, slot_
 
 /* ---- Sources ---- */
 
-static prism_status add_threshold(block_encoder *coder, net_effect effect, long double probability) {
+static prism_status add_threshold(block_encoder *coder, net_effect effect,
+                                  long double probability) {
     threshold_source source = {.source.bound = bound_for(probability), .stream = coder->streams};
     coder->work->thresholds++;
     TRY(encode_effect(coder, effect, &source.source.effect));
     return ARRAY_PUSH(&coder->plan->thresholds, source);
 }
 
-static prism_status add_rare_site(block_encoder *coder, const choice_outcome *outcomes, uint32_t count) {
+static prism_status add_rare_site(block_encoder *coder, const choice_outcome *outcomes,
+                                  uint32_t count) {
     rare_site site = {0, {(uint32_t)coder->plan->outcomes.count, count}};
     for (uint32_t i = 0; i < count; i++) {
         bounded_effect outcome = {0};
@@ -123,10 +127,12 @@ static prism_status add_choice(block_encoder *coder, index_range choice) {
     for (uint32_t i = 0; i < choice.count; i++) {
         const bool last = i + 1 == choice.count;
         const net_effect own = stored_effect(coder->block, outcomes[i].effect);
-        const net_effect next = last ? (net_effect){NULL, 0} : stored_effect(coder->block, outcomes[i + 1].effect);
+        const net_effect next =
+            last ? (net_effect){NULL, 0} : stored_effect(coder->block, outcomes[i + 1].effect);
         TRY(ARRAY_RESERVE(&coder->sum, own.count + next.count));
         cumulative += outcomes[i].probability / scale;
-        TRY(add_threshold(coder, (net_effect){coder->sum.items, effects_add(own, next, coder->sum.items)},
+        TRY(add_threshold(coder,
+                          (net_effect){coder->sum.items, effects_add(own, next, coder->sum.items)},
                           last && scale == total ? 1 : cumulative));
     }
     return PRISM_OK;
@@ -140,7 +146,8 @@ static prism_status encode_sources(block_encoder *coder, size_t s, program_segme
     segment->thresholds.first = (uint32_t)plan->thresholds.count;
     coder->cumulative.count = 0;
     const size_t first_outcome = plan->outcomes.count;
-    for (uint32_t source = coder->first_source[s]; source; source = coder->next_source[source - 1]) {
+    for (uint32_t source = coder->first_source[s]; source;
+         source = coder->next_source[source - 1]) {
         TRY(source <= block->mechanisms.count
                 ? add_mechanism(coder, &block->mechanisms.items[source - 1])
                 : add_choice(coder, block->choices.items[source - 1 - block->mechanisms.count]));
@@ -148,21 +155,25 @@ static prism_status encode_sources(block_encoder *coder, size_t s, program_segme
     segment->fair.count = (uint32_t)plan->fair_effects.count - segment->fair.first;
     segment->thresholds.count = (uint32_t)plan->thresholds.count - segment->thresholds.first;
     TRY(add_event_tables(plan, coder->events.items, coder->events.count, segment));
-    return add_skip_tasks(plan, coder->sites.items, coder->sites.count, coder->cumulative.items, first_outcome, segment);
+    return add_skip_tasks(plan, coder->sites.items, coder->sites.count, coder->cumulative.items,
+                          first_outcome, segment);
 }
 
 /* ---- Relays and ports ---- */
 
 /* Appends to a level, which has room. The source is cleared after the segment. */
-static prism_status add_xors(block_encoder *coder, index_range *level, uint32_t source, index_range targets) {
+static prism_status add_xors(block_encoder *coder, index_range *level, uint32_t source,
+                             index_range targets) {
     for (uint32_t i = targets.first; i < targets.first + targets.count; i++) {
-        coder->plan->xors.items[level->first + level->count++] = (slot_xor){slot_of(coder, coder->block->targets.items[i]), source};
+        coder->plan->xors.items[level->first + level->count++] =
+            (slot_xor){slot_of(coder, coder->block->targets.items[i]), source};
     }
     return ARRAY_PUSH(&coder->plan->lists, source);
 }
 
 /* Counts `xors` for a level of the segment, adding levels as needed. */
-static prism_status size_level(sampling_plan *plan, program_segment *segment, uint32_t level, uint32_t xors) {
+static prism_status size_level(sampling_plan *plan, program_segment *segment, uint32_t level,
+                               uint32_t xors) {
     for (; segment->levels.count <= level; segment->levels.count++) {
         TRY(ARRAY_PUSH(&plan->levels, ((index_range){0, 0})));
     }
@@ -197,13 +208,15 @@ static prism_status encode_xors(block_encoder *coder, size_t s, program_segment 
     }
     for (uint32_t v = span.lowest; v < span.end; v++) {
         if (is_live_relay(block, coder->schedule, v)) {
-            TRY(size_level(plan, segment, variables[v].level, block->variables.items[v].targets.count));
+            TRY(size_level(plan, segment, variables[v].level,
+                           block->variables.items[v].targets.count));
         }
     }
     TRY(make_room_for_levels(coder, segment));
     for (size_t r = 0; r < reads; r++) {
         const port_read read = block->reads.items[r];
-        TRY(add_xors(coder, &plan->levels.items[segment->levels.first], port_slot(read.port), read.targets));
+        TRY(add_xors(coder, &plan->levels.items[segment->levels.first], port_slot(read.port),
+                     read.targets));
     }
     for (uint32_t v = span.end; v-- > span.lowest;) {
         if (is_live_relay(block, coder->schedule, v)) {
@@ -226,7 +239,8 @@ static prism_status encode_segments(block_encoder *coder) {
     for (size_t i = 0; i < sources; i++) {
         const uint32_t s = i < block->mechanisms.count
                                ? effect_segment(block, schedule, block->mechanisms.items[i].effect)
-                               : choice_segment(block, schedule, block->choices.items[i - block->mechanisms.count]);
+                               : choice_segment(block, schedule,
+                                                block->choices.items[i - block->mechanisms.count]);
         coder->next_source[i] = coder->first_source[s];
         coder->first_source[s] = (uint32_t)i + 1;
     }
@@ -235,7 +249,8 @@ static prism_status encode_segments(block_encoder *coder) {
         program_segment segment = {.outputs = span.outputs,
                                    .ring_slot = coder->ring_slot,
                                    .ring_size = schedule->ring_size,
-                                   .ring_first = span.outputs ? span.first_output % schedule->ring_size : 0};
+                                   .ring_first =
+                                       span.outputs ? span.first_output % schedule->ring_size : 0};
         coder->work->outputs += span.outputs;
         TRY(encode_sources(coder, s, &segment));
         TRY(encode_xors(coder, s, &segment));
@@ -244,9 +259,10 @@ static prism_status encode_segments(block_encoder *coder) {
     return PRISM_OK;
 }
 
-prism_status encode_block(sampling_plan *plan, const net_block *block, const block_schedule *schedule,
-                          uint32_t ring_slot, block_work *work) {
-    block_encoder coder = {.plan = plan, .block = block, .schedule = schedule, .ring_slot = ring_slot, .work = work};
+prism_status encode_block(sampling_plan *plan, const net_block *block,
+                          const block_schedule *schedule, uint32_t ring_slot, block_work *work) {
+    block_encoder coder = {
+        .plan = plan, .block = block, .schedule = schedule, .ring_slot = ring_slot, .work = work};
     const prism_status status = encode_segments(&coder);
     free(coder.first_source);
     free(coder.next_source);

@@ -12,7 +12,7 @@ typedef struct block_work {
 } block_work;
 
 /* Slots are the ports, then from `ring_slot` the block's ring, and then its relays. */
-prism_status encode_block(sampling_plan *plan, const net_block *block, const block_schedule *schedule,
-                          uint32_t ring_slot, block_work *work);
+prism_status encode_block(sampling_plan *plan, const net_block *block,
+                          const block_schedule *schedule, uint32_t ring_slot, block_work *work);
 
 #endif

@@ -107,7 +107,8 @@ static void fill_columns(const alias_columns *table) {
     }
 }
 
-prism_status add_event_tables(sampling_plan *plan, rated_effect *events, size_t count, program_segment *segment) {
+prism_status add_event_tables(sampling_plan *plan, rated_effect *events, size_t count,
+                              program_segment *segment) {
     if (count == 0) {
         return PRISM_OK;
     }
@@ -143,20 +144,24 @@ static int likelier_first(const void *left, const void *right) {
 }
 
 /* The walk stops with the first site's probability, and the other sites let some stops pass. */
-static prism_status add_skip_group(sampling_plan *plan, const rare_site *sites, size_t count, const double *cumulative, size_t first_outcome) {
+static prism_status add_skip_group(sampling_plan *plan, const rare_site *sites, size_t count,
+                                   const double *cumulative, size_t first_outcome) {
     /* A task's last draw finds nothing, so it should expect several faults. */
     enum { FAULTS_PER_TASK = 8, LONGEST_TASK = 1 << 20 };
     const double probability = sites->probability;
-    skip_task task = {.inverse_log = 1 / log1p(-probability), .first_site = (uint32_t)plan->sites.count};
+    skip_task task = {.inverse_log = 1 / log1p(-probability),
+                      .first_site = (uint32_t)plan->sites.count};
     for (size_t s = 0; s < count; s++) {
         const index_range outcomes = sites[s].outcomes;
         TRY(ARRAY_PUSH(&plan->sites, outcomes));
         for (uint32_t i = outcomes.first; i < outcomes.first + outcomes.count; i++) {
-            plan->outcomes.items[i].bound = bound_for((long double)cumulative[i - first_outcome] / probability);
+            plan->outcomes.items[i].bound =
+                bound_for((long double)cumulative[i - first_outcome] / probability);
         }
     }
     const uint64_t length = (uint64_t)fmin(FAULTS_PER_TASK / probability, LONGEST_TASK);
-    for (uint64_t left = (uint64_t)count << plan->program.block_bits; left > 0; left -= task.length) {
+    for (uint64_t left = (uint64_t)count << plan->program.block_bits; left > 0;
+         left -= task.length) {
         task.first_place += task.length;
         task.length = (uint32_t)(left < length ? left : length);
         TRY(ARRAY_PUSH(&plan->skips, task));
@@ -164,7 +169,9 @@ static prism_status add_skip_group(sampling_plan *plan, const rare_site *sites, 
     return PRISM_OK;
 }
 
-prism_status add_skip_tasks(sampling_plan *plan, rare_site *sites, size_t count, const double *cumulative, size_t first_outcome, program_segment *segment) {
+prism_status add_skip_tasks(sampling_plan *plan, rare_site *sites, size_t count,
+                            const double *cumulative, size_t first_outcome,
+                            program_segment *segment) {
     segment->skips.first = (uint32_t)plan->skips.count;
     if (count > 0) {
         qsort(sites, count, sizeof *sites, likelier_first);

@@ -18,14 +18,19 @@ typedef struct rare_site {
     index_range outcomes;
 } rare_site;
 
-/* The bound at or below which a uniform 64-bit number is with this probability, which is above 0. */
+/* The bound at or below which a uniform 64-bit number is with this probability, which is above 0.
+ */
 uint64_t bound_for(long double probability);
 
 /* The alias table and the distribution of a block's number of events. Overwrites the rates. */
-prism_status add_event_tables(sampling_plan *plan, rated_effect *events, size_t count, program_segment *segment);
+prism_status add_event_tables(sampling_plan *plan, rated_effect *events, size_t count,
+                              program_segment *segment);
 
 /* Sorts the sites, groups those of like probability, and sets their outcomes' bounds from
- * `cumulative`, which has for each outcome from `first_outcome` on its probability and its earlier siblings'. */
-prism_status add_skip_tasks(sampling_plan *plan, rare_site *sites, size_t count, const double *cumulative, size_t first_outcome, program_segment *segment);
+ * `cumulative`, which has for each outcome from `first_outcome` on its probability and its earlier
+ * siblings'. */
+prism_status add_skip_tasks(sampling_plan *plan, rare_site *sites, size_t count,
+                            const double *cumulative, size_t first_outcome,
+                            program_segment *segment);
 
 #endif

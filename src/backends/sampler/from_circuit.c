@@ -1,14 +1,17 @@
 /* Walking a circuit backwards, with long loops folded.
  *
- * A folded loop's body, unrolled a few times, is swept once. At its borders, all that an error could
- * flip goes through ports: each qubit's X and Z, the observables, and entries of the record. */
+ * A folded loop's body, unrolled a few times, is swept once. At its borders, all that an error
+ * could flip goes through ports: each qubit's X and Z, the observables, and entries of the record.
+ */
 #include "backends/sampler/from_circuit.h"
 
 #include "backends/sampler/sweep.h"
+#include "circuit/used_qubits.h"
 #include "kernels/bits.h"
 #include "support/error.h"
 
-/* Sizes in operations. Ports make effects longer, so loops are unrolled until the plan has grown. */
+/* Sizes in operations. Ports make effects longer, so loops are unrolled until the plan has grown.
+ */
 enum {
     UNROLLING_BUDGET = 1 << 21,
     FOLDED_BODY = 1 << 15,
@@ -37,7 +40,8 @@ typedef struct loop_ports {
 /* ---- Before the walk ---- */
 
 /* Links instructions first .. end - 1 backwards, and returns the last. */
-static uint32_t link_block(circuit_walk *walk, uint32_t first, uint32_t end) { /* NOLINT(misc-no-recursion): nesting is limited */
+static uint32_t link_block(circuit_walk *walk, uint32_t first,
+                           uint32_t end) { /* NOLINT(misc-no-recursion): nesting is limited */
     const prism_circuit *circuit = walk->sweep.circuit;
     uint32_t last = 0;
     bool chain_is_open = false;
@@ -86,7 +90,8 @@ static prism_status read_ports(circuit_walk *walk, loop_ports *ports, uint64_t l
         TRY(network_read_port(net, 2 * q + 1, set_effect(&sweep->qubits.items[q].z)));
     }
     for (uint32_t i = 0; walk->in_last_block && i < sweep->observable_count; i++) {
-        TRY(network_read_port(net, observable_port(sweep, i), (net_effect){&sweep->observables[i], 1}));
+        TRY(network_read_port(net, observable_port(sweep, i),
+                              (net_effect){&sweep->observables[i], 1}));
     }
     walk->in_last_block = false;
     for (uint32_t lookback = 1; lookback <= ports->window; lookback++) {
@@ -124,7 +129,9 @@ static prism_status write_ports(circuit_sweep *sweep, const loop_ports *ports, s
     for (uint32_t i = 0; i < ports->window + far_count; i++) {
         flip_set set;
         TRY(set_to_port(sweep->net, ports->first + i, &set));
-        TRY(sweep_await(sweep, i < ports->window ? i + 1 : ports->far_lookbacks.items[i - ports->window], &set));
+        TRY(sweep_await(sweep,
+                        i < ports->window ? i + 1 : ports->far_lookbacks.items[i - ports->window],
+                        &set));
     }
     return PRISM_OK;
 }
@@ -141,9 +148,11 @@ static prism_status unroll(circuit_walk *walk, const instruction *loop, uint64_t
     return PRISM_OK;
 }
 
-static prism_status fold(circuit_walk *walk, const instruction *loop, uint64_t unrolled, uint64_t repetitions, loop_ports *ports) {
+static prism_status fold(circuit_walk *walk, const instruction *loop, uint64_t unrolled,
+                         uint64_t repetitions, loop_ports *ports) {
     circuit_sweep *sweep = &walk->sweep;
-    const uint64_t entries = instruction_block(sweep->circuit, loop)->body.measurements * unrolled * repetitions;
+    const uint64_t entries =
+        instruction_block(sweep->circuit, loop)->body.measurements * unrolled * repetitions;
     walk->next_port += ports->window;
     TRY(read_ports(walk, ports, entries));
     TRY(network_end_loop(sweep->net));
@@ -170,12 +179,14 @@ static uint32_t longest_lookback(const circuit_sweep *sweep, const instruction *
 
 /* The last repetitions that must be unrolled, because their entries are awaited from further on
  * than the window reaches. */
-static uint64_t awaited_repetitions(const circuit_sweep *sweep, const circuit_block *block, uint32_t window) {
+static uint64_t awaited_repetitions(const circuit_sweep *sweep, const circuit_block *block,
+                                    uint32_t window) {
     const uint64_t entries = block->body.measurements;
     uint64_t furthest = window;
     for (size_t i = 0; i < sweep->awaited.count; i++) {
         const uint64_t lookback = sweep->entries_before - sweep->awaited.items[i].index;
-        furthest = lookback > furthest && lookback <= entries * block->repetitions ? lookback : furthest;
+        furthest =
+            lookback > furthest && lookback <= entries * block->repetitions ? lookback : furthest;
     }
     return furthest > window ? (furthest - window + entries - 1) / entries : 0;
 }
@@ -191,19 +202,23 @@ static prism_status sweep_loop(circuit_walk *walk, const instruction *loop) {
     const uint64_t border = OPERATIONS_PER_PORT * ((uint64_t)ports.first + ports.window);
     const uint64_t least = walk->swept < 2ULL * UNROLLING_BUDGET ? FOLDED_BODY : SMALL_FOLDED_BODY;
     const uint64_t unrolled = (border > least ? border : least) / body + 1;
-    uint64_t repetitions = (block->repetitions - awaited_repetitions(sweep, block, ports.window)) / unrolled;
+    uint64_t repetitions =
+        (block->repetitions - awaited_repetitions(sweep, block, ports.window)) / unrolled;
     repetitions = walk->chains_cross_loops || repetitions < 2 ? 0 : repetitions;
 
     const uint64_t peeled = block->repetitions - repetitions * unrolled;
     if (walk->swept > MAX_UNROLLED || (peeled > 1 && peeled * body > MAX_UNROLLED)) {
         return FAIL(PRISM_ERROR_UNSUPPORTED,
-                    "%s:%u: this REPEAT cannot stay folded, because %s, and the limit for unrolling is 2^28 operations",
+                    "%s:%u: this REPEAT cannot stay folded, because %s, and the limit for "
+                    "unrolling is 2^28 operations",
                     instruction_source(sweep->circuit, loop), loop->line,
-                    walk->chains_cross_loops ? "a chain of correlated errors crosses a loop's border"
-                                             : "lookbacks reach far into it or the circuit has too many loops");
+                    walk->chains_cross_loops
+                        ? "a chain of correlated errors crosses a loop's border"
+                        : "lookbacks reach far into it or the circuit has too many loops");
     }
     TRY(unroll(walk, loop, peeled));
-    const prism_status status = repetitions ? fold(walk, loop, unrolled, repetitions, &ports) : PRISM_OK;
+    const prism_status status =
+        repetitions ? fold(walk, loop, unrolled, repetitions, &ports) : PRISM_OK;
     free(ports.far_lookbacks.items);
     return status;
 }
@@ -223,10 +238,13 @@ static prism_status sweep_circuit(circuit_walk *walk, sampling_plan **plan) {
     const prism_circuit *circuit = sweep->circuit;
     const bool detectors = sweep->options->record == PRISM_SAMPLE_DETECTORS;
     sweep->observable_count = detectors ? circuit->num_observables : 0;
-    const uint64_t outputs = detectors ? circuit->totals.detectors + sweep->observable_count : circuit->totals.measurements;
+    const uint64_t outputs = detectors ? circuit->totals.detectors + sweep->observable_count
+                                       : circuit->totals.measurements;
     if (outputs > PLAN_MAX_OUTPUTS || circuit->totals.operations > PLAN_MAX_WORK) {
-        return FAIL(PRISM_ERROR_UNSUPPORTED, "%s: a shot has %.3g bits and %.3g operations, and the limits are 2^31 and 2^38",
-                    circuit->sources.items[0], (double)outputs, (double)circuit->totals.operations);
+        return FAIL(
+            PRISM_ERROR_UNSUPPORTED,
+            "%s: a shot has %.3g bits and %.3g operations, and the limits are 2^31 and 2^38",
+            circuit->sources.items[0], (double)outputs, (double)circuit->totals.operations);
     }
     uint32_t qubits = 0;
     TRY(circuit_rank_qubits(circuit, &sweep->rank_of, &qubits));
@@ -246,13 +264,15 @@ static prism_status sweep_circuit(circuit_walk *walk, sampling_plan **plan) {
     return network_finish(sweep->net, plan);
 }
 
-prism_status plan_from_circuit(const prism_circuit *circuit, const prism_compile_options *options, sampling_plan **plan) {
+prism_status plan_from_circuit(const prism_circuit *circuit, const prism_compile_options *options,
+                               sampling_plan **plan) {
     circuit_walk walk = {.sweep = {.circuit = circuit, .options = options}, .in_last_block = true};
     const prism_status status = sweep_circuit(&walk, plan);
     const circuit_sweep *sweep = &walk.sweep;
     network_destroy(sweep->net);
-    void *arrays[] = {walk.previous, walk.last, sweep->rank_of, sweep->qubits.items, sweep->observables,
-                      sweep->awaited.items, sweep->awaited_at, sweep->chain.items};
+    void *arrays[] = {walk.previous,       walk.last,          sweep->rank_of,
+                      sweep->qubits.items, sweep->observables, sweep->awaited.items,
+                      sweep->awaited_at,   sweep->chain.items};
     for (size_t i = 0; i < ARRAY_LENGTH(arrays); i++) {
         free(arrays[i]);
     }

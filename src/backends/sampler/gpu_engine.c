@@ -70,7 +70,8 @@ static prism_status upload_program(gpu_engine *engine) {
     return PRISM_OK;
 }
 
-prism_status gpu_engine_create(prism_context *context, gpu_stream *stream, const sampling_plan *plan, gpu_engine **engine) {
+prism_status gpu_engine_create(prism_context *context, gpu_stream *stream,
+                               const sampling_plan *plan, gpu_engine **engine) {
     gpu_engine *made = NULL;
     TRY(ALLOCATE(&made, 1));
     *made = (gpu_engine){.plan = plan, .stream = stream, .device = *gpu_get_properties(context)};
@@ -85,7 +86,8 @@ prism_status gpu_engine_create(prism_context *context, gpu_stream *stream, const
 
 void gpu_engine_destroy(gpu_engine *engine) {
     if (engine) {
-        gpu_buffer *buffers[] = {&engine->arrays, &engine->fair_words, &engine->slots, &engine->tallies};
+        gpu_buffer *buffers[] = {&engine->arrays, &engine->fair_words, &engine->slots,
+                                 &engine->tallies};
         for (size_t i = 0; i < ARRAY_LENGTH(buffers); i++) {
             gpu_buffer_free(engine->stream, buffers[i]);
         }
@@ -109,29 +111,37 @@ static prism_status fill_fair_words(gpu_engine *engine, sampler_arguments *launc
     const uint64_t first_shot = launch->first_tile * tile_shots / FAIR_SHOTS * FAIR_SHOTS;
     const uint64_t end = (launch->first_tile + launch->tile_count) * tile_shots + FAIR_SHOTS - 1;
     launch->first_fair_word = fair_word_index(&engine->program, 0, first_shot);
-    const size_t count = fair_word_index(&engine->program, 0, end / FAIR_SHOTS * FAIR_SHOTS) - launch->first_fair_word;
+    const size_t count = fair_word_index(&engine->program, 0, end / FAIR_SHOTS * FAIR_SHOTS) -
+                         launch->first_fair_word;
     TRY(gpu_buffer_reserve(engine->stream, &engine->fair_words, count * sizeof(uint32_t)));
-    const prism_status status = gpu_random_words(engine->stream, engine->fair_words.memory, launch->keys.fair, launch->first_fair_word, count);
-    engine->lacks_curand = status == PRISM_ERROR_UNSUPPORTED; /* the kernel then computes the same words */
+    const prism_status status = gpu_random_words(engine->stream, engine->fair_words.memory,
+                                                 launch->keys.fair, launch->first_fair_word, count);
+    engine->lacks_curand =
+        status == PRISM_ERROR_UNSUPPORTED; /* the kernel then computes the same words */
     launch->fair_words = engine->lacks_curand ? NULL : engine->fair_words.memory;
     return engine->lacks_curand ? PRISM_OK : status;
 }
 
 static prism_status launch_tiles(gpu_engine *engine, sampler_arguments *launch) {
     const uint64_t bytes = (uint64_t)launch->pitch * sizeof(uint32_t) << launch->word_bits;
-    uint64_t blocks = smaller(launch->tile_count, (uint64_t)engine->device.multiprocessors * SAMPLER_BLOCKS_PER_MULTIPROCESSOR);
+    uint64_t blocks = smaller(launch->tile_count, (uint64_t)engine->device.multiprocessors *
+                                                      SAMPLER_BLOCKS_PER_MULTIPROCESSOR);
     if (bytes <= engine->device.shared_bytes_per_block) {
-        return gpu_launch(engine->stream, KERNEL_sampler_in_shared, (gpu_grid){(uint32_t)blocks, SAMPLER_THREADS, (uint32_t)bytes}, launch);
+        return gpu_launch(engine->stream, KERNEL_sampler_in_shared,
+                          (gpu_grid){(uint32_t)blocks, SAMPLER_THREADS, (uint32_t)bytes}, launch);
     }
     blocks = smaller(blocks, larger(GLOBAL_SLOT_BYTES / bytes, 1));
     TRY(gpu_buffer_reserve(engine->stream, &engine->slots, blocks * bytes));
     launch->slots = engine->slots.memory;
-    return gpu_launch(engine->stream, KERNEL_sampler_in_global, (gpu_grid){(uint32_t)blocks, SAMPLER_THREADS, 0}, launch);
+    return gpu_launch(engine->stream, KERNEL_sampler_in_global,
+                      (gpu_grid){(uint32_t)blocks, SAMPLER_THREADS, 0}, launch);
 }
 
 static prism_status zero_words(gpu_engine *engine, zero_rows_arguments rows) {
-    const uint64_t blocks = smaller(rows.count * rows.words / SAMPLER_THREADS + 1, 8ULL * engine->device.multiprocessors);
-    return gpu_launch(engine->stream, KERNEL_sampler_zero_rows, (gpu_grid){(uint32_t)blocks, SAMPLER_THREADS, 0}, &rows);
+    const uint64_t blocks = smaller(rows.count * rows.words / SAMPLER_THREADS + 1,
+                                    8ULL * engine->device.multiprocessors);
+    return gpu_launch(engine->stream, KERNEL_sampler_zero_rows,
+                      (gpu_grid){(uint32_t)blocks, SAMPLER_THREADS, 0}, &rows);
 }
 
 static prism_status begin_tally(gpu_engine *engine, sampler_arguments *launch) {
@@ -144,7 +154,8 @@ static prism_status begin_tally(gpu_engine *engine, sampler_arguments *launch) {
     return zero_words(engine, (zero_rows_arguments){engine->tallies.memory, 1, 2 * words, 0});
 }
 
-static prism_status end_tally(gpu_engine *engine, const sampler_arguments *launch, uint64_t *tallies) {
+static prism_status end_tally(gpu_engine *engine, const sampler_arguments *launch,
+                              uint64_t *tallies) {
     const uint64_t *copies = engine->host_tallies.items;
     TRY(gpu_download(engine->stream, engine->host_tallies.items, engine->tallies.memory,
                      launch->tally_copies * launch->tally_words * sizeof *copies));
@@ -166,7 +177,8 @@ prism_status gpu_engine_run(gpu_engine *engine, const sample_request *request) {
     if (request->form == FORM_TALLY) {
         TRY(begin_tally(engine, &launch));
     } else if (rows_are_shifted(request)) {
-        TRY(zero_words(engine, (zero_rows_arguments){request->rows, plan->totals.outputs, (request->shots + 31) / 32, request->stride}));
+        TRY(zero_words(engine, (zero_rows_arguments){request->rows, plan->totals.outputs,
+                                                     (request->shots + 31) / 32, request->stride}));
     }
 
     const uint32_t tile_shots = 32U << launch.word_bits;

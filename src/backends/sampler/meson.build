@@ -1,7 +1,25 @@
-library_sources += files('noiseless.c', 'reference.c', 'repack.c')
-
-# The public calls, which link once the network and the engines do.
-# library_sources += files(
-#   'call.c', 'count.c', 'from_matrix.c', 'histogram.c', 'histogram_cpu.c', 'histogram_gpu.c',
-#   'sampler.c', 'shots.c',
-# )
+library_sources += files(
+  'call.c',
+  'count.c',
+  'cpu_engine.c',
+  'encode.c',
+  'fault_tables.c',
+  'from_circuit.c',
+  'from_error_model.c',
+  'from_matrix.c',
+  'gpu_engine.c',
+  'histogram.c',
+  'histogram_cpu.c',
+  'histogram_gpu.c',
+  'network.c',
+  'network_sources.c',
+  'noiseless.c',
+  'plan.c',
+  'reference.c',
+  'repack.c',
+  'sampler.c',
+  'schedule.c',
+  'shots.c',
+  'sweep.c',
+)
+isa_kernels += {'sampler_tile': {'source': files('cpu_tile.c')}}

@@ -7,7 +7,8 @@ static const size_t MAX_BLOCK_ITEMS = (size_t)1 << 30;
 
 static prism_status check_block_size(size_t count, size_t more) {
     if (more > MAX_BLOCK_ITEMS || count > MAX_BLOCK_ITEMS - more) {
-        return FAIL(PRISM_ERROR_UNSUPPORTED, "the sampler's plan would have more than 2^30 parts outside of loops");
+        return FAIL(PRISM_ERROR_UNSUPPORTED,
+                    "the sampler's plan would have more than 2^30 parts outside of loops");
     }
     return PRISM_OK;
 }
@@ -52,7 +53,8 @@ void network_destroy(network *net) {
 
 prism_status network_end_loop(network *net) {
     if (++net->loop_depth > PLAN_MAX_LOOP_DEPTH) {
-        return FAIL(PRISM_ERROR_UNSUPPORTED, "long loops are nested more than %d deep", PLAN_MAX_LOOP_DEPTH);
+        return FAIL(PRISM_ERROR_UNSUPPORTED, "long loops are nested more than %d deep",
+                    PLAN_MAX_LOOP_DEPTH);
     }
     return open_earlier_block(net, (net_block){.ends_loop = true});
 }
@@ -127,9 +129,11 @@ prism_status network_write_port(network *net, uint32_t port, net_variable *varia
 
 prism_status network_read_port(network *net, uint32_t port, net_effect targets) {
     TRY(use_port(net, port));
-    /* Ports are read all at once, so what goes on to a port must wait in a relay. Those come first. */
+    /* Ports are read all at once, so what goes on to a port must wait in a relay. Those come first.
+     */
     net_variable relay = 0;
-    if (targets.count > 0 && open_block(net)->variables.items[targets.variables[0]].kind == VARIABLE_PORT) {
+    if (targets.count > 0 &&
+        open_block(net)->variables.items[targets.variables[0]].kind == VARIABLE_PORT) {
         TRY(network_add_relay(net, targets, &relay));
         targets = (net_effect){&relay, 1};
     }

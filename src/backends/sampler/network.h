@@ -27,7 +27,8 @@ typedef struct net_effect {
     size_t count;
 } net_effect;
 
-/* Writes the variables that are in just one of the two, for which `sum` has room, and counts them. */
+/* Writes the variables that are in just one of the two, for which `sum` has room, and counts them.
+ */
 static inline size_t effects_add(net_effect a, net_effect b, net_variable *sum) {
     size_t i = 0, j = 0, count = 0;
     while (i < a.count && j < b.count) {

@@ -16,8 +16,8 @@ typedef struct block_variable {
 } block_variable;
 
 /* Outputs and ports have random fingerprints, and all else the XOR of those that it flips in the
- * end. So two effects are the same, through whatever relays, if their fingerprints are: a given pair
- * of different ones collides with probability 2^-128. */
+ * end. So two effects are the same, through whatever relays, if their fingerprints are: a given
+ * pair of different ones collides with probability 2^-128. */
 typedef struct fingerprint {
     uint64_t low, high;
 } fingerprint;
@@ -47,7 +47,8 @@ typedef struct net_block {
     ARRAY_OF(index_range) choices; /* of outcomes */
     ARRAY_OF(choice_outcome) outcomes;
     ARRAY_OF(port_read) reads;
-    /* What follows the block, as it runs: the start of a loop of this many repetitions, or an end. */
+    /* What follows the block, as it runs: the start of a loop of this many repetitions, or an end.
+     */
     uint64_t loop_repetitions;
     bool ends_loop;
 } net_block;

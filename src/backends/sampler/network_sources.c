@@ -64,11 +64,13 @@ prism_status network_add_flip(network *net, net_effect effect, double probabilit
     mechanism *merged = NULL;
     TRY(find_mechanism(net, print, &merged));
     merged->inverted ^= probability > 0.5;
-    merged->rate += probability == 0.5 ? INFINITY : -log1p(-2 * fmin(probability, 1 - probability)) / 2;
+    merged->rate +=
+        probability == 0.5 ? INFINITY : -log1p(-2 * fmin(probability, 1 - probability)) / 2;
     return offer_effect(net, merged, effect);
 }
 
-prism_status network_add_choice(network *net, const net_effect *effects, const double *probabilities, size_t count) {
+prism_status network_add_choice(network *net, const net_effect *effects,
+                                const double *probabilities, size_t count) {
     /* Only so few outcomes are searched for one with the same effect. */
     enum { MERGED_OUTCOMES = 16 };
     net_block *block = open_block(net);
@@ -99,11 +101,13 @@ prism_status network_add_choice(network *net, const net_effect *effects, const d
         return network_add_flip(net, effects[last], fmin(outcomes[0].probability, 1));
     }
     block->outcomes.count += kept;
-    return kept ? ARRAY_PUSH(&block->choices, ((index_range){(uint32_t)first, (uint32_t)kept})) : PRISM_OK;
+    return kept ? ARRAY_PUSH(&block->choices, ((index_range){(uint32_t)first, (uint32_t)kept}))
+                : PRISM_OK;
 }
 
 /* A channel's characteristic function at w is 1 - 2 P(v . w is odd). That of independent Poisson
- * processes is exp(-2 x the rates of those v), so a Walsh transform of logarithms gives the rates. */
+ * processes is exp(-2 x the rates of those v), so a Walsh transform of logarithms gives the rates.
+ */
 void channel_prepare(net_channel *channel) {
     const uint32_t values = 1U << channel->bits;
     long double logarithms[CHANNEL_MAX_VALUES] = {0};
@@ -136,7 +140,8 @@ void channel_prepare(net_channel *channel) {
 }
 
 /* Works out the XOR of every set of the effects, in net->sum. */
-static prism_status sum_effects(network *net, uint32_t bits, const net_effect *effects, net_effect *sums) {
+static prism_status sum_effects(network *net, uint32_t bits, const net_effect *effects,
+                                net_effect *sums) {
     size_t total = 0;
     for (uint32_t j = 0; j < bits; j++) {
         total += effects[j].count;
@@ -151,7 +156,8 @@ static prism_status sum_effects(network *net, uint32_t bits, const net_effect *e
     return PRISM_OK;
 }
 
-prism_status network_add_channel(network *net, const net_channel *channel, const net_effect *effects) {
+prism_status network_add_channel(network *net, const net_channel *channel,
+                                 const net_effect *effects) {
     const uint32_t values = 1U << channel->bits;
     net_effect sums[CHANNEL_MAX_VALUES];
     TRY(sum_effects(net, channel->bits, effects, sums));

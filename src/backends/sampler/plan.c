@@ -3,8 +3,10 @@
 #include "backends/sampler/engine.h"
 #include "support/error.h"
 
-_Static_assert((int)PLAN_MAX_LOOP_DEPTH <= (int)PROGRAM_MAX_LOOP_DEPTH, "engines can hold every loop");
-_Static_assert(PLAN_MAX_WORK <= UINT64_C(1) << (64 - EVENT_PAIR_BITS), "segments have distinct counters");
+_Static_assert((int)PLAN_MAX_LOOP_DEPTH <= (int)PROGRAM_MAX_LOOP_DEPTH,
+               "engines can hold every loop");
+_Static_assert(PLAN_MAX_WORK <= UINT64_C(1) << (64 - EVENT_PAIR_BITS),
+               "segments have distinct counters");
 
 /* One thread's time in a shot, for routing. */
 static const double SECONDS_PER_FAULT = 4e-9;
@@ -33,10 +35,14 @@ void plan_destroy(sampling_plan *plan) {
 prism_status plan_check_range(const sampling_plan *plan, uint64_t first_shot, uint64_t shots) {
     const uint64_t fair_words = (plan->totals.fair_bits + 1) * FAIR_WORDS;
     const uint64_t in_stream = UINT64_MAX / fair_words - PLAN_TILE_SHOTS / FAIR_SHOTS;
-    const uint64_t most = in_stream < bit_mask(53) / FAIR_SHOTS ? in_stream * FAIR_SHOTS : bit_mask(53);
+    const uint64_t most =
+        in_stream < bit_mask(53) / FAIR_SHOTS ? in_stream * FAIR_SHOTS : bit_mask(53);
     if (first_shot > most || shots > most - first_shot) {
-        return FAIL(PRISM_ERROR_ARGUMENT, "%llu shots from shot %llu go past this sampler's last, which is %llu (at most 2^53 - 1)",
-                    (unsigned long long)shots, (unsigned long long)first_shot, (unsigned long long)most - 1);
+        return FAIL(PRISM_ERROR_ARGUMENT,
+                    "%llu shots from shot %llu go past this sampler's last, which is %llu (at most "
+                    "2^53 - 1)",
+                    (unsigned long long)shots, (unsigned long long)first_shot,
+                    (unsigned long long)most - 1);
     }
     return PRISM_OK;
 }
@@ -53,11 +59,14 @@ static void add_work(block_work *sum, const block_work *more, double times) {
 
 static prism_status set_totals(sampling_plan *plan, const block_work *work, double segments) {
     if (work->outputs > (double)PLAN_MAX_OUTPUTS) {
-        return FAIL(PRISM_ERROR_UNSUPPORTED, "a shot would have %.3g bits, and the limit is 2^31", work->outputs);
+        return FAIL(PRISM_ERROR_UNSUPPORTED, "a shot would have %.3g bits, and the limit is 2^31",
+                    work->outputs);
     }
-    const double steps = segments + work->outputs + work->fair_bits + work->mechanisms + work->weight;
+    const double steps =
+        segments + work->outputs + work->fair_bits + work->mechanisms + work->weight;
     if (steps > (double)PLAN_MAX_WORK) {
-        return FAIL(PRISM_ERROR_UNSUPPORTED, "a shot would take %.3g steps, and the limit is 2^38", steps);
+        return FAIL(PRISM_ERROR_UNSUPPORTED, "a shot would take %.3g steps, and the limit is 2^38",
+                    steps);
     }
     plan->totals = (plan_totals){
         .outputs = (uint64_t)work->outputs,
@@ -72,7 +81,8 @@ static prism_status set_totals(sampling_plan *plan, const block_work *work, doub
     return PRISM_OK;
 }
 
-static prism_status encode_blocks(sampling_plan *plan, const network *net, const block_schedule *schedules, uint32_t ring_slot) {
+static prism_status encode_blocks(sampling_plan *plan, const network *net,
+                                  const block_schedule *schedules, uint32_t ring_slot) {
     struct {
         uint32_t first_segment;
         double runs;
@@ -121,7 +131,10 @@ static prism_status fill_plan(sampling_plan *plan, const network *net, block_sch
 #undef X
     program->segment_count = (uint32_t)plan->segments.count;
     program->fair_bits = plan->totals.fair_bits;
-    return longest <= INT32_MAX ? PRISM_OK : FAIL(PRISM_ERROR_UNSUPPORTED, "the sampler's plan would have a table of over 2^31 entries");
+    return longest <= INT32_MAX
+               ? PRISM_OK
+               : FAIL(PRISM_ERROR_UNSUPPORTED,
+                      "the sampler's plan would have a table of over 2^31 entries");
 }
 
 prism_status network_finish(network *net, sampling_plan **plan) {

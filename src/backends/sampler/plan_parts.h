@@ -6,8 +6,8 @@
 #include "kernels/sampler_program.h"
 #include "support/memory.h"
 
-/* Blocks of shots are sized so that one fits in this much of a GPU's shared memory. The size decides
- * which shots a seed gives, so it is the same for every device. */
+/* Blocks of shots are sized so that one fits in this much of a GPU's shared memory. The size
+ * decides which shots a seed gives, so it is the same for every device. */
 enum { TILE_BUDGET_BYTES = 48 << 10 };
 
 struct sampling_plan {

@@ -10,11 +10,13 @@ void block_schedule_free(block_schedule *schedule) {
     free(schedule->segments.items);
 }
 
-uint32_t effect_segment(const net_block *block, const block_schedule *schedule, index_range effect) {
+uint32_t effect_segment(const net_block *block, const block_schedule *schedule,
+                        index_range effect) {
     return schedule->variables[block->targets.items[effect.first + effect.count - 1]].segment;
 }
 
-uint32_t choice_segment(const net_block *block, const block_schedule *schedule, index_range choice) {
+uint32_t choice_segment(const net_block *block, const block_schedule *schedule,
+                        index_range choice) {
     uint32_t segment = NEVER;
     for (uint32_t i = choice.first; i < choice.first + choice.count; i++) {
         const uint32_t own = effect_segment(block, schedule, block->outcomes.items[i].effect);
@@ -39,7 +41,8 @@ static prism_status cut_segments(const net_block *block, block_schedule *schedul
         span.end = span.lowest;
         span.lowest = span.end - ports > length ? span.end - length : 0;
         for (uint32_t v = span.end; v-- > span.lowest;) {
-            schedule->variables[v] = (variable_plan){(uint32_t)schedule->segments.count, NEVER, outputs, 0};
+            schedule->variables[v] =
+                (variable_plan){(uint32_t)schedule->segments.count, NEVER, outputs, 0};
             outputs += block->variables.items[v].kind == VARIABLE_OUTPUT;
         }
         span.outputs = (span.lowest ? outputs / 32 * 32 : outputs) - span.first_output;
@@ -48,7 +51,8 @@ static prism_status cut_segments(const net_block *block, block_schedule *schedul
     return PRISM_OK;
 }
 
-static void note_written(const net_block *block, block_schedule *schedule, index_range effect, uint32_t segment) {
+static void note_written(const net_block *block, block_schedule *schedule, index_range effect,
+                         uint32_t segment) {
     for (uint32_t i = effect.first; i < effect.first + effect.count; i++) {
         uint32_t *first = &schedule->variables[block->targets.items[i]].first_written;
         *first = segment < *first ? segment : *first;
@@ -91,8 +95,10 @@ static void size_ring(const net_block *block, block_schedule *schedule) {
     for (size_t v = 0; v < block->variables.count; v++) {
         const variable_plan output = schedule->variables[v];
         if (block->variables.items[v].kind == VARIABLE_OUTPUT) {
-            const uint32_t from = output.first_written < output.segment ? output.first_written : output.segment;
-            const uint32_t size = (output.place - schedule->segments.items[from].first_output) / 32 * 32 + 32;
+            const uint32_t from =
+                output.first_written < output.segment ? output.first_written : output.segment;
+            const uint32_t size =
+                (output.place - schedule->segments.items[from].first_output) / 32 * 32 + 32;
             schedule->ring_size = size > schedule->ring_size ? size : schedule->ring_size;
         }
     }
@@ -112,7 +118,8 @@ static void place_relays(const net_block *block, block_schedule *schedule, uint3
     uint32_t spent = 0;
     for (size_t s = 0; s < schedule->segments.count; s++) {
         for (uint32_t relay = starting[s]; relay; relay = next[relay - 1]) {
-            schedule->variables[relay - 1].place = spent ? schedule->variables[spent - 1].place : schedule->relay_slots++;
+            schedule->variables[relay - 1].place =
+                spent ? schedule->variables[spent - 1].place : schedule->relay_slots++;
             spent = spent ? next[spent - 1] : 0;
         }
         const segment_span span = schedule->segments.items[s];

@@ -12,8 +12,8 @@ enum { NEVER = INT32_MAX };
 typedef struct variable_plan {
     uint32_t segment;       /* that reads it; segment 0 only reads the ports */
     uint32_t first_written; /* a segment, or NEVER */
-    uint32_t place;         /* an output's number in the block, or a relay's among the relays' slots */
-    uint32_t level;         /* relays in its segment that come before it, in the longest chain */
+    uint32_t place; /* an output's number in the block, or a relay's among the relays' slots */
+    uint32_t level; /* relays in its segment that come before it, in the longest chain */
 } variable_plan;
 
 typedef struct segment_span {
@@ -36,8 +36,10 @@ uint32_t effect_segment(const net_block *block, const block_schedule *schedule, 
 uint32_t choice_segment(const net_block *block, const block_schedule *schedule, index_range choice);
 
 /* Nothing ever flips the others. */
-static inline bool is_live_relay(const net_block *block, const block_schedule *schedule, uint32_t v) {
-    return block->variables.items[v].kind == VARIABLE_RELAY && schedule->variables[v].first_written != NEVER;
+static inline bool is_live_relay(const net_block *block, const block_schedule *schedule,
+                                 uint32_t v) {
+    return block->variables.items[v].kind == VARIABLE_RELAY &&
+           schedule->variables[v].first_written != NEVER;
 }
 
 #endif

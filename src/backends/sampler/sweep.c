@@ -30,14 +30,16 @@ static qubit_sets *sets_of(const circuit_sweep *sweep, uint32_t qubit) {
 }
 
 /* Adds what a Pauli error on the qubit flips. */
-static prism_status add_error(circuit_sweep *sweep, flip_set *set, const qubit_sets *qubit, uint32_t pauli) {
+static prism_status add_error(circuit_sweep *sweep, flip_set *set, const qubit_sets *qubit,
+                              uint32_t pauli) {
     if (pauli & PAULI_X_BIT) {
         TRY(set_add(sweep, set, &qubit->x));
     }
     return pauli & PAULI_Z_BIT ? set_add(sweep, set, &qubit->z) : PRISM_OK;
 }
 
-static prism_status product_set(circuit_sweep *sweep, const prism_pauli_term *terms, size_t count, flip_set *set) {
+static prism_status product_set(circuit_sweep *sweep, const prism_pauli_term *terms, size_t count,
+                                flip_set *set) {
     *set = (flip_set){0};
     for (size_t i = 0; i < count; i++) {
         TRY(add_error(sweep, set, sets_of(sweep, terms[i].qubit), terms[i].pauli));
@@ -46,7 +48,8 @@ static prism_status product_set(circuit_sweep *sweep, const prism_pauli_term *te
 }
 
 /* From here back, an error that anticommutes with the product flips `set` too. */
-static prism_status sense_product(circuit_sweep *sweep, const prism_pauli_term *terms, size_t count, const flip_set *set) {
+static prism_status sense_product(circuit_sweep *sweep, const prism_pauli_term *terms, size_t count,
+                                  const flip_set *set) {
     for (size_t i = 0; i < count; i++) {
         qubit_sets *qubit = sets_of(sweep, terms[i].qubit);
         if (terms[i].pauli & PAULI_Z_BIT) {
@@ -59,7 +62,8 @@ static prism_status sense_product(circuit_sweep *sweep, const prism_pauli_term *
     return PRISM_OK;
 }
 
-static prism_status flip_with(circuit_sweep *sweep, const prism_pauli_term *terms, size_t count, double probability) {
+static prism_status flip_with(circuit_sweep *sweep, const prism_pauli_term *terms, size_t count,
+                              double probability) {
     flip_set set;
     TRY(product_set(sweep, terms, count, &set));
     return network_add_flip(sweep->net, set_effect(&set), probability);
@@ -73,7 +77,8 @@ static prism_status undo_clifford(circuit_sweep *sweep, qubit_sets *qubit, cliff
     if (x == PAULI_X_BIT && z == PAULI_Z_BIT) {
         return PRISM_OK;
     }
-    flip_set by_pauli[4] = {[PAULI_X_BIT] = qubit->x, [PAULI_Z_BIT] = qubit->z, [PAULI_BITS] = qubit->x};
+    flip_set by_pauli[4] = {
+        [PAULI_X_BIT] = qubit->x, [PAULI_Z_BIT] = qubit->z, [PAULI_BITS] = qubit->x};
     if (x == PAULI_BITS || z == PAULI_BITS) {
         TRY(set_add(sweep, &by_pauli[PAULI_BITS], &qubit->z));
     }
@@ -81,7 +86,8 @@ static prism_status undo_clifford(circuit_sweep *sweep, qubit_sets *qubit, cliff
     return PRISM_OK;
 }
 
-static prism_status undo_pair(circuit_sweep *sweep, const clifford_form *form, qubit_sets *a, qubit_sets *b) {
+static prism_status undo_pair(circuit_sweep *sweep, const clifford_form *form, qubit_sets *a,
+                              qubit_sets *b) {
     TRY(undo_clifford(sweep, a, form->after[0]));
     TRY(undo_clifford(sweep, b, form->after[1]));
     if (form->swap) {
@@ -146,7 +152,8 @@ static prism_status take_entry(circuit_sweep *sweep, flip_set *set) {
 
 /* After a measurement or reset, the Pauli is a stabilizer. Applying it at random changes nothing
  * then, and makes every later outcome that it anticommutes with random, as it must be. */
-static prism_status undo_collapse(circuit_sweep *sweep, const prism_pauli_term *terms, size_t count) {
+static prism_status undo_collapse(circuit_sweep *sweep, const prism_pauli_term *terms,
+                                  size_t count) {
     return flip_with(sweep, terms, count, 0.5);
 }
 
@@ -156,11 +163,13 @@ static prism_status undo_reset(circuit_sweep *sweep, prism_pauli_term term) {
     return PRISM_OK;
 }
 
-static prism_status undo_measurement(circuit_sweep *sweep, const instruction *step, const prism_pauli_term *terms, size_t count) {
+static prism_status undo_measurement(circuit_sweep *sweep, const instruction *step,
+                                     const prism_pauli_term *terms, size_t count) {
     flip_set entry;
     TRY(undo_collapse(sweep, terms, count));
     TRY(take_entry(sweep, &entry));
-    TRY(network_add_flip(sweep->net, set_effect(&entry), instruction_flip_probability(sweep->circuit, step)));
+    TRY(network_add_flip(sweep->net, set_effect(&entry),
+                         instruction_flip_probability(sweep->circuit, step)));
     return sense_product(sweep, terms, count, &entry);
 }
 
@@ -211,7 +220,8 @@ static prism_status undo_parity(circuit_sweep *sweep, const instruction *step) {
         set = set_of(sweep->observables[step->observable]);
     }
     if (step->op == OP_OBSERVABLE_PAULI) {
-        return sense_product(sweep, instruction_terms(sweep->circuit, step), step->num_targets, &set);
+        return sense_product(sweep, instruction_terms(sweep->circuit, step), step->num_targets,
+                             &set);
     }
     for (uint32_t i = 0; i < step->num_targets; i++) {
         TRY(sweep_await(sweep, instruction_targets(sweep->circuit, step)[i], &set));
@@ -229,11 +239,13 @@ static prism_status undo_noise(circuit_sweep *sweep, const instruction *step) {
     net_channel channel = {.bits = pauli_bits + noise.heralded};
     for (uint32_t i = 0; i < noise.num_outcomes; i++) {
         const uint8_t *paulis = noise.outcomes[i].paulis;
-        const uint32_t value = paulis[0] | (noise.num_qubits == 2 ? paulis[1] << 2 : 0) | noise.heralded << pauli_bits;
+        const uint32_t value =
+            paulis[0] | (noise.num_qubits == 2 ? paulis[1] << 2 : 0) | noise.heralded << pauli_bits;
         channel.probabilities[value] += noise.outcomes[i].probability;
     }
     if (sweep->channel.bits != channel.bits ||
-        memcmp(sweep->channel.probabilities, channel.probabilities, sizeof channel.probabilities) != 0) {
+        memcmp(sweep->channel.probabilities, channel.probabilities, sizeof channel.probabilities) !=
+            0) {
         channel_prepare(&channel);
         sweep->channel = channel;
     }
@@ -259,7 +271,8 @@ static prism_status undo_noise(circuit_sweep *sweep, const instruction *step) {
 static prism_status undo_pauli_noise(circuit_sweep *sweep, const instruction *step) {
     const uint32_t *targets = instruction_targets(sweep->circuit, step);
     for (uint32_t i = 0; i < step->num_targets; i++) {
-        TRY(flip_with(sweep, &(prism_pauli_term){targets[i], step->pauli}, 1, instruction_arguments(sweep->circuit, step)[0]));
+        TRY(flip_with(sweep, &(prism_pauli_term){targets[i], step->pauli}, 1,
+                      instruction_arguments(sweep->circuit, step)[0]));
     }
     return PRISM_OK;
 }
@@ -313,7 +326,8 @@ prism_status sweep_instruction(circuit_sweep *sweep, const instruction *step) {
     case OP_SWEEP:
         return undo_controlled_paulis(sweep, step);
     case OP_NOISE:
-        return step->channel == CHANNEL_PAULI ? undo_pauli_noise(sweep, step) : undo_noise(sweep, step);
+        return step->channel == CHANNEL_PAULI ? undo_pauli_noise(sweep, step)
+                                              : undo_noise(sweep, step);
     case OP_ERROR:
     case OP_ELSE_ERROR:
         return undo_link(sweep, step);

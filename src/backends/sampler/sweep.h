@@ -1,4 +1,5 @@
-/* The state of the backward sweep through a circuit: what an error would flip, if it happened here. */
+/* The state of the backward sweep through a circuit: what an error would flip, if it happened here.
+ */
 #ifndef BACKENDS_SAMPLER_SWEEP_H
 #define BACKENDS_SAMPLER_SWEEP_H
 
@@ -49,7 +50,7 @@ typedef struct circuit_sweep {
     uint32_t awaited_mask;
 
     ARRAY_OF(chain_link) chain; /* the links of the open E ... ELSE chain, the last first */
-    net_channel channel; /* the latest, which the next is likely to repeat */
+    net_channel channel;        /* the latest, which the next is likely to repeat */
 } circuit_sweep;
 
 static inline net_effect set_effect(const flip_set *set) {

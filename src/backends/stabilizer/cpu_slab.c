@@ -1,12 +1,10 @@
 #include "backends/stabilizer/cpu_slab.h"
 
-#if LANE_BITS > 1
-#include <immintrin.h>
-#endif
+#include "support/vector.h"
 
-enum { VECTOR_WORDS = 1 << LANE_BITS, VECTORS = SLAB_WORDS / VECTOR_WORDS };
+enum { VECTORS = SLAB_WORDS / VECTOR_WORDS };
 
-typedef uint64_t row_bits __attribute__((vector_size(8 * VECTOR_WORDS), may_alias));
+typedef word_vector row_bits;
 typedef int32_t mask_lanes __attribute__((vector_size(8 * VECTOR_WORDS)));
 
 SHARED_INLINE row_bits masked(row_bits bits, int32_t mask) {
@@ -26,32 +24,6 @@ typedef struct slab_column {
 
 INLINE slab_column *slab_columns(const tableau_view *view, uint32_t slab) {
     return (slab_column *)column_word(view, 0, 0, slab * SLAB_WORDS);
-}
-
-/* Folds by halves, which compilers do not find in a loop over the words. */
-INLINE uint32_t vector_parity(row_bits bits) {
-#if LANE_BITS == 3
-    const __m256i quad =
-        _mm512_castsi512_si256((__m512i)bits) ^ _mm512_extracti64x4_epi64((__m512i)bits, 1);
-#elif LANE_BITS == 2
-    const __m256i quad = (__m256i)bits;
-#endif
-#if LANE_BITS > 1
-    const __m128i pair = _mm256_castsi256_si128(quad) ^ _mm256_extracti128_si256(quad, 1);
-    return parity((uint64_t)(pair[0] ^ pair[1]));
-#else
-    return parity(bits[0] ^ bits[1]);
-#endif
-}
-
-INLINE bool vector_any(row_bits bits) {
-#if LANE_BITS == 3
-    return _mm512_test_epi64_mask((__m512i)bits, (__m512i)bits) != 0;
-#elif LANE_BITS == 2
-    return !_mm256_testz_si256((__m256i)bits, (__m256i)bits);
-#else
-    return (bits[0] | bits[1]) != 0;
-#endif
 }
 
 INLINE qubit_bits load_bits(const slab_column *qubit, int v) {
@@ -80,7 +52,7 @@ INLINE uint32_t clifford_on_slab(const clifford_action *action, slab_column *qub
                                  row_counters rows[VECTORS][2]) {
     const clifford_action own = *action;
     row_bits crossing = {0};
-    EACH_VECTOR(v) {
+    EACH_VECTOR (v) {
         qubit_bits bits = load_bits(qubit, v);
         crossing ^= clifford_on_bits(&own, &bits, rows[v]);
         store_bits(qubit, v, bits);
@@ -90,7 +62,7 @@ INLINE uint32_t clifford_on_slab(const clifford_action *action, slab_column *qub
 
 INLINE void cx_on_slab(slab_column *control, slab_column *target, uint32_t parities[2]) {
     row_bits crossings[2] = {{0}, {0}};
-    EACH_VECTOR(v) {
+    EACH_VECTOR (v) {
         qubit_bits first = load_bits(control, v);
         qubit_bits second = load_bits(target, v);
         cx_on_bits(&first, &second, crossings);
@@ -117,7 +89,7 @@ INLINE bool is_empty(const slab_column *qubit) {
         return false;
     }
     row_bits any = {0};
-    EACH_VECTOR(v) {
+    EACH_VECTOR (v) {
         const qubit_bits bits = load_bits(qubit, v);
         any |= bits.x[0] | bits.x[1] | bits.z[0] | bits.z[1];
     }
@@ -202,7 +174,7 @@ static void run_gates(const tableau_view *shared_view, uint32_t slab,
     for (uint32_t half = 0; half < 2; half++) {
         row_bits *low = (row_bits *)row_phase_word(&view, 0, half, slab * SLAB_WORDS);
         row_bits *high = (row_bits *)row_phase_word(&view, 1, half, slab * SLAB_WORDS);
-        EACH_VECTOR(v) {
+        EACH_VECTOR (v) {
             counters_add(&rows[v][half], low[v], high[v]);
             low[v] = rows[v][half].low;
             high[v] = rows[v][half].high;
@@ -228,7 +200,7 @@ INLINE uint32_t slab_product(const tableau_view *view, uint32_t slab,
         if (empty_in_slab(view, slab)[column / 2]) {
             continue;
         }
-        EACH_VECTOR(v) {
+        EACH_VECTOR (v) {
             crossing ^= sum.halves[DESTABILIZERS][v] & columns[column].halves[STABILIZERS][v];
             sum.halves[DESTABILIZERS][v] ^= columns[column].halves[DESTABILIZERS][v];
             sum.halves[STABILIZERS][v] ^= columns[column].halves[STABILIZERS][v];
@@ -247,7 +219,7 @@ static void evaluate(const tableau_view *view, uint32_t slab, const measurement_
         slab_column product;
         const uint32_t phase = slab_product(view, slab, batch, number, &product);
         row_bits anticommuting = {0};
-        EACH_VECTOR(v) {
+        EACH_VECTOR (v) {
             anticommuting |= product.halves[STABILIZERS][v];
         }
         *sums = vector_any(anticommuting) ? SUM_IS_RANDOM : (uint8_t)((*sums + phase) % 4);
@@ -279,7 +251,7 @@ INLINE bool fill_tables(const panel_arguments *panel, uint32_t slab, slab_column
             slab_column mask;
             memcpy(&mask, words, sizeof mask);
             for (uint32_t i = 0; i < 1U << j; i++) {
-                EACH_VECTOR(v) {
+                EACH_VECTOR (v) {
                     for (int half = 0; half < 2; half++) {
                         table[(1U << j) + i].halves[half][v] =
                             table[i].halves[half][v] ^ mask.halves[half][v];
@@ -296,14 +268,14 @@ INLINE slab_column sweep_column(slab_column tables[][16], uint64_t set, slab_col
                                 uint8_t *phase) {
     slab_column change = {{{{0}}}};
     for (uint32_t nibble = 0; set; nibble++, set >>= 4) {
-        EACH_VECTOR(v) {
+        EACH_VECTOR (v) {
             for (int half = 0; half < 2; half++) {
                 change.halves[half][v] ^= tables[nibble][set % 16].halves[half][v];
             }
         }
     }
     row_bits crossing = {0};
-    EACH_VECTOR(v) {
+    EACH_VECTOR (v) {
         crossing ^= column->halves[DESTABILIZERS][v] & change.halves[STABILIZERS][v];
         for (int half = 0; half < 2; half++) {
             column->halves[half][v] ^= change.halves[half][v];
@@ -328,7 +300,7 @@ static void sweep(const panel_arguments *panel, uint32_t slab) {
         empty[x / 2] = empty[x / 2] && !(sets[x] | sets[x + 1]);
         if (sets[x]) {
             const slab_column change = sweep_column(tables, sets[x], &columns[x], &phases[x]);
-            EACH_VECTOR(v) {
+            EACH_VECTOR (v) {
                 for (int half = 0; half < 2; half++) {
                     parities.halves[half][v] ^=
                         columns[x + 1].halves[half][v] & change.halves[half][v];
@@ -341,7 +313,7 @@ static void sweep(const panel_arguments *panel, uint32_t slab) {
     }
     for (uint32_t half = 0; half < 2; half++) {
         row_bits *high = (row_bits *)row_phase_word(&panel->view, 1, half, slab * SLAB_WORDS);
-        EACH_VECTOR(v) {
+        EACH_VECTOR (v) {
             high[v] ^= parities.halves[half][v];
         }
     }
