@@ -132,7 +132,7 @@ def significant(row: Row, name: str, digits: int) -> str:
 
 
 COLUMNS: dict[str, Callable[[Row], str]] = {
-    "                   circuit": lambda row: row.circuit,
+    "                                circuit": lambda row: row.circuit,
     "            engine": lambda row: row.result.setting,
     "     mode": lambda row: row.mode,
     " shots/s": lambda row: significant(row, f"{row.mode}_rate", 3),
