@@ -136,7 +136,8 @@ static void add_correlated(script *self, recipe *style) {
     for (uint32_t links = 1 + below(style, 2); links > 0; links--) {
         const product paulis = draw_product(style, 1, 3, PRISM_PAULI_I);
         const double probability = draw_probability(style);
-        script_correlated(self, paulis, probability, below(style, 5) < 3);
+        const bool is_else = below(style, 5) < 3 && (self->in_chain || style->crossing_chains);
+        script_correlated(self, paulis, probability, is_else);
     }
 }
 

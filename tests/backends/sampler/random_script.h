@@ -28,6 +28,7 @@ typedef struct recipe {
     double certain, strong, faint;
     bool classical; /* the state stays in the Z basis, so that only noise is random */
     bool pauli_observables;
+    bool crossing_chains; /* an ELSE may be cut off from its E by a loop, which prevents folding */
 } recipe;
 
 /* Every kind of move, and probabilities of every size. */

@@ -163,6 +163,7 @@ void script_correlated(script *self, product paulis, double probability, bool is
     say_product(self, paulis, " ");
     if (!is_else) {
         push(self, (step){.kind = STEP_CHAIN});
+        self->in_chain = true;
     }
     push(self, (step){STEP_LINK, .paulis = paulis, .probability = probability});
 }
@@ -190,6 +191,7 @@ void script_observable(script *self, uint32_t index, uint64_t lookback, product 
 
 void script_repeat(script *self, uint64_t repetitions) {
     say(self, "REPEAT %" PRIu64 " {\n", repetitions);
+    self->in_chain = false;
     self->open_loops[self->depth].step = self->steps.count;
     self->open_loops[self->depth++].before = self->counts;
     push(self, (step){STEP_REPEAT, .number = repetitions});
@@ -197,6 +199,7 @@ void script_repeat(script *self, uint64_t repetitions) {
 
 void script_end_repeat(script *self) {
     say(self, "}\n");
+    self->in_chain = false;
     const size_t at = self->open_loops[--self->depth].step;
     const script_counts before = self->open_loops[self->depth].before;
     step *loop = &self->steps.items[at];
@@ -208,9 +211,16 @@ void script_end_repeat(script *self) {
 
 void script_keep_folded(script *self) {
     const uint64_t repetitions = self->steps.items[self->open_loops[self->depth - 1].step].number;
-    say(self, "REPEAT %" PRIu64 " {\nH", (UINT64_C(1) << 22) / 4096 / repetitions + 1);
-    for (int i = 0; i < 4096; i++) {
-        say(self, " 0");
+    const uint64_t pairs = (UINT64_C(1) << 20) / repetitions + 1;
+    /* So many would make the text long. */
+    const bool looped = pairs > 100000;
+    if (looped) {
+        say(self, "REPEAT %" PRIu64 " {\n", pairs / 64 + 1);
     }
-    say(self, "\n}\n");
+    say(self, "H");
+    for (uint64_t i = 0; i < (looped ? 64 : pairs); i++) {
+        say(self, " 0 0");
+    }
+    say(self, looped ? "\n}\n" : "\n");
+    self->in_chain = false;
 }

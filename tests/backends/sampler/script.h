@@ -55,6 +55,7 @@ typedef struct script {
         script_counts before;
     } open_loops[SCRIPT_MAX_DEPTH];
     size_t depth;
+    bool in_chain; /* an E has come since the latest start or end of a loop */
     FILE *stream;
     char *text;
     size_t text_bytes;

@@ -43,7 +43,9 @@ script *folded_script(recipe *style, uint64_t outer, uint64_t inner, size_t move
     add_moves(self, style, moves);
     script_repeat(self, inner);
     add_moves(self, style, moves);
-    script_keep_folded(self);
+    if (outer * inner * moves < 1 << 20) {
+        script_keep_folded(self);
+    }
     script_end_repeat(self);
     add_moves(self, style, moves);
     script_end_repeat(self);
@@ -129,10 +131,9 @@ prism_sampler *specimen_compile(specimen which, prism_context *context) {
     }
     recipe style = any_moves(2, 5);
     style.strong = 0.3;
-    style.weights[MOVE_CORRELATED] = 0;
     script *source = which == SPECIMEN_ONE_BIT      ? one_bit_script()
                      : which == SPECIMEN_EVERY_MOVE ? every_move_script()
-                     : which == SPECIMEN_FOLDED     ? folded_script(&style, 3, 4, 30)
+                     : which == SPECIMEN_FOLDED     ? folded_script(&style, 3, 12, 20)
                      : which == SPECIMEN_TOO_WIDE   ? too_wide_script()
                                                     : memory_script(12, 100, 2e-4, false);
     const bool detectors = which == SPECIMEN_MEMORY_DETECTORS || which == SPECIMEN_FOLDED ||

@@ -22,6 +22,7 @@ static recipe small_recipe(uint64_t seed) {
     recipe style = any_moves(seed, 2 + seed % 5 / 2);
     style.pauli_observables = seed % 4 == 0;
     style.classical = seed % 7 == 0;
+    style.crossing_chains = true;
     return style;
 }
 
@@ -71,17 +72,18 @@ START_TEST(every_channel_in_full_view) {
 }
 END_TEST
 
-/* Every other circuit is mostly links of chains, which then cross the ends of loops. */
+/* Some circuits are mostly links of chains, which then cross the ends of loops. */
 static void judge_loops(uint64_t circuits, bool folded) {
     prism_context *context = test_context(NULL, 0);
     for (uint64_t seed = 0; seed < circuits; seed++) {
         recipe style = small_recipe(seed);
-        style.weights[MOVE_CORRELATED] = seed % 2 ? 15 : 1;
+        style.crossing_chains = seed % (folded ? 8 : 2) == 1;
+        style.weights[MOVE_CORRELATED] = style.crossing_chains ? 15 : 2;
         script *source = script_create(style.qubits);
         add_moves(source, &style, 5);
         const uint64_t depth = 1 + seed / 2 % 2;
         for (uint64_t level = 0; level < depth; level++) {
-            script_repeat(source, 1 + draw_below(&style.seed, 3));
+            script_repeat(source, (folded ? 2 : 1) + draw_below(&style.seed, folded ? 4 : 3));
             add_moves(source, &style, 4);
         }
         if (folded) {

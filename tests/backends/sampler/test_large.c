@@ -82,13 +82,14 @@ END_TEST
 /* Loops that are long in earnest. Every error is certain, so every bit or parity is known. */
 START_TEST(long_loops_of_certain_errors) {
     prism_context *context = test_context(NULL, 0);
-    for (uint64_t seed = 1; seed <= scaled(3); seed++) {
+    for (uint64_t seed = 1; seed <= scaled(4); seed++) {
         recipe style = any_moves(seed, 6);
         style.certain = 1;
         style.classical = seed % 2;
         style.weights[MOVE_GATE] = 40;
-        const uint64_t outer = test_on_standin() ? 7 : 101;
-        judge_and_destroy(folded_script(&style, outer, 203, 60), context, 70, seed);
+        const uint64_t outer = test_on_standin() ? 3 : seed % 4 < 2 ? 101 : 1;
+        const uint64_t inner = outer > 1 ? 203 : 20011;
+        judge_and_destroy(folded_script(&style, outer, inner, 60), context, 70, seed);
     }
     prism_context_release(context);
 }
