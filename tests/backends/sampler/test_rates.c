@@ -77,8 +77,8 @@ END_TEST
 /* A 32-bit threshold would make the rate 0, or more than twice too high. Every site has an effect
  * of its own, which always includes output 0, so that none can be merged with another. */
 static void check_tiny_rate(prism_context *context, bool exclusive, double neighbours) {
-    enum { BITS = 15, SITES = 1 << BITS };
-    const uint64_t shots = test_on_real_gpu() ? 1 << 29 : 1 << 26;
+    enum { BITS = 11, SITES = 1 << BITS };
+    const uint64_t shots = UINT64_C(1) << (test_on_real_gpu() ? 33 : 29);
     script *source = script_create(BITS + 3);
     script_gate(source, (placed_gate){PRISM_GATE_XCX, 0, BITS + 1});
     for (uint32_t site = 1; site < SITES; site++) {
@@ -95,7 +95,6 @@ static void check_tiny_rate(prism_context *context, bool exclusive, double neigh
         script_measure(source, "M", single(qubit, PRISM_PAULI_Z), false, 0);
     }
     script_measure(source, "MPAD", (product){0}, false, neighbours);
-    script_measure(source, "MPAD", (product){0}, false, 30 * neighbours);
     prism_sampler *sampler = compile_and_destroy(source, context);
     uint64_t *ones = count_ones(sampler, shots);
     assert_rate((double)ones[0], (double)shots, (SITES - 1) * 1e-10, "tiny", neighbours);
