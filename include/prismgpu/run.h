@@ -11,6 +11,9 @@
  * Sweep bits are 0. A shot may have 2^31 measurements and 2^40 operations (instructions and their
  * targets, with every REPEAT unrolled), and a run about 2^44 operations.
  *
+ * The sampler backend counts the very shots that sampler.h gives for the same circuit and seed,
+ * up to 2^50 of them.
+ *
  * Threads: any number of runs may share a context and a circuit. Any number of threads may read a
  * result at once. */
 #ifndef PRISMGPU_RUN_H
@@ -22,11 +25,13 @@
 #define PRISM_MAX_SHOTS (UINT64_C(1) << 53)
 
 typedef enum prism_backend {
-    /* The stabilizer backend for a Stim circuit, and for a Clifford OpenQASM circuit with gates on
-     * more than 24 qubits unless its state is kept. Otherwise the statevector. */
+    /* The sampler for more than 32 shots of a Stim circuit that is within its limits. The
+     * stabilizer backend for any other Stim circuit, and for a Clifford OpenQASM circuit with gates
+     * on more than 24 qubits unless its state is kept. Otherwise the statevector. */
     PRISM_BACKEND_AUTO = 0,
     PRISM_BACKEND_STATEVECTOR = 1, /* any OpenQASM circuit */
-    PRISM_BACKEND_STABILIZER = 2   /* any Clifford circuit, in either format */
+    PRISM_BACKEND_STABILIZER = 2,  /* any Clifford circuit, in either format */
+    PRISM_BACKEND_SAMPLER = 3      /* a Stim circuit */
 } prism_backend;
 
 /* Every field but `shots` has its default at zero. */
@@ -54,12 +59,12 @@ typedef struct prism_run_options {
 } prism_run_options;
 
 typedef struct prism_run_summary {
-    const char *backend; /* "statevector" or "stabilizer" */
+    const char *backend; /* "statevector", "stabilizer" or "sampler" */
     prism_device device;
     const char *reason; /* why that device */
     uint64_t shots, seed;
     struct {
-        uint32_t qubits; /* that were simulated */
+        uint32_t qubits; /* that were simulated; on the sampler, the circuit's */
 
         /* On the statevector, and otherwise 0. */
         uint64_t passes, steps; /* as in prism_statevector_stats, over all branches */
@@ -70,6 +75,10 @@ typedef struct prism_run_summary {
         uint64_t gates, measurements, batches,
             panels;        /* as in prism_tableau_stats, over all shots */
         uint32_t tableaux; /* that shared the shots */
+
+        /* On the sampler, as in prism_sampler_info, and otherwise 0. */
+        uint64_t fair_bits, mechanisms, weight;
+        double faults_per_shot;
     } plan;
     struct {            /* these add up to the time of the call */
         double setup;   /* loading CUDA and the kernels, if this run did so */

@@ -20,3 +20,15 @@ suites += {
   'dependencies': command_dep,
   'devices': ['cpu', 'standin', 'gpu'],
 }
+suites += {
+  'name': 'formats',
+  'sources': files('shell.c', 'test_formats.c'),
+  'dependencies': command_dep,
+  'devices': ['cpu', 'gpu'],
+}
+suites += {
+  'name': 'sampling_commands',
+  'sources': files('shell.c', 'test_sampling.c'),
+  'dependencies': command_dep,
+  'devices': ['cpu', 'standin', 'gpu'],
+}

@@ -1,5 +1,4 @@
-/* The cases under $PRISM_CORPUS whose outcomes `prismgpu run` counts, against their exact answers.
- */
+/* The cases under $PRISM_CORPUS, against their exact answers. */
 #include "harness/harness.h"
 #include "support/memory.h"
 #include "tools/shell.h"
@@ -35,6 +34,7 @@ static bool is_clifford(const char *name) {
     static const char *const others[] = {"t_state_fanout",
                                          "angle_with_exponent",
                                          "u3_then_inverse",
+                                         "noisy_magic_state_check",
                                          "qiskit_extra_qelib_gates",
                                          "device_width_with_delays_qasm2",
                                          "expression_precedence",
@@ -49,14 +49,26 @@ static bool is_clifford(const char *name) {
     return true;
 }
 
-static void check_case(size_t index, bool asks_for_stabilizer) {
-    const char *name = NULL, *file = NULL, *error = NULL;
-    json_t *distribution = NULL;
-    ck_assert_int_eq(json_unpack(json_array_get(cases, index), "{ss ss s{s?s s?o}}", "name", &name,
-                                 "file", &file, "expect", "error", &error, "distribution",
-                                 &distribution),
+typedef struct known_case {
+    const char *name, *file, *command, *error;
+    json_t *distribution;
+} known_case;
+
+/* Shell lines find its file in $CASE. */
+static known_case select_case(size_t index) {
+    known_case known = {0};
+    ck_assert_int_eq(json_unpack(json_array_get(cases, index), "{ss ss ss s{s?s s?o}}", "name",
+                                 &known.name, "file", &known.file, "command", &known.command,
+                                 "expect", "error", &known.error, "distribution",
+                                 &known.distribution),
                      0);
-    setenv("CASE", file, 1);
+    setenv("CASE", known.file, 1);
+    return known;
+}
+
+static void check_case(size_t index, bool asks_for_stabilizer) {
+    const known_case known = select_case(index);
+    const char *name = known.name;
     /* Only the statevector's shots are free. */
     const bool runs_each_shot =
         asks_for_stabilizer || strcmp(name, "reset_in_260_qubit_clifford") == 0;
@@ -68,12 +80,12 @@ static void check_case(size_t index, bool asks_for_stabilizer) {
         "prismgpu run --in \"$PRISM_CORPUS/cases/$CASE\" --seed 1 --shots %.0f --backend %s", shots,
         asks_for_stabilizer ? "stabilizer" : "auto");
     if (is_another_dialect(name) || (asks_for_stabilizer && !is_clifford(name))) {
-        shell_assert_fails(line, EXIT_FAILURE, file);
-    } else if (error) {
-        shell_assert_fails(line, EXIT_FAILURE, error);
+        shell_assert_fails(line, EXIT_FAILURE, known.file);
+    } else if (known.error) {
+        shell_assert_fails(line, EXIT_FAILURE, known.error);
     } else {
         json_t *result = shell_json(line);
-        assert_distribution(name, json_object_get(result, "counts"), distribution, shots);
+        assert_distribution(name, json_object_get(result, "counts"), known.distribution, shots);
         json_decref(result);
     }
 }
@@ -85,6 +97,27 @@ END_TEST
 
 START_TEST(the_stabilizer_backend_answers_or_refuses) {
     check_case((size_t)_i, true);
+}
+END_TEST
+
+START_TEST(the_sampler_answers_or_refuses) {
+    const known_case known = select_case((size_t)_i);
+    const int shots = test_on_standin() ? 4000 : 200000;
+    char line[200];
+    (void)snprintf(
+        line, sizeof line,
+        "prismgpu %s %s --in \"$PRISM_CORPUS/cases/$CASE\" --seed 1 --shots %d --out shots",
+        known.command, strcmp(known.command, "detect") == 0 ? "--append_observables" : "", shots);
+    if (known.error || !is_clifford(known.name)) {
+        shell_assert_fails(line, EXIT_FAILURE, known.error ? known.error : known.file);
+        return;
+    }
+    shell_assert(line);
+    json_t *counts = shell_json("awk '{n[$0]++} END {for (key in n) {"
+                                "  printf \"%s\\\"%s\\\": %d\", i++ ? \",\" : \"{\", key, n[key]}"
+                                "  print \"}\"}' shots");
+    assert_distribution(known.name, counts, known.distribution, shots);
+    json_decref(counts);
 }
 END_TEST
 
@@ -109,6 +142,8 @@ Suite *test_suite(void) {
         const json_t *command = json_object_get(json_array_get(cases, (size_t)i), "command");
         if (strcmp(json_string_value(command), "run") == 0) {
             tcase_add_loop_test(tests, a_case_gives_its_answer, i, i + 1);
+        } else {
+            tcase_add_loop_test(tests, the_sampler_answers_or_refuses, i, i + 1);
         }
         if (strcmp(json_string_value(command), "detect") != 0) {
             tcase_add_loop_test(tests, the_stabilizer_backend_answers_or_refuses, i, i + 1);

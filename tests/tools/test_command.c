@@ -51,7 +51,8 @@ START_TEST(run_prints_counts_and_how_they_were_made) {
 END_TEST
 
 START_TEST(a_stim_file_runs_on_the_stabilizer_backend) {
-    json_t *result = shell_json("printf 'H 3\\nCX 3 8\\nM !3 8 5' | prismgpu run --shots 100");
+    json_t *result = shell_json(
+        "printf 'H 3\\nCX 3 8\\nM !3 8 5' | prismgpu run --shots 100 --backend stabilizer");
     int low = 0, high = 0, qubits = 0, measurements = 0, batches = 0;
     const char *backend = NULL, *reason = NULL;
     ck_assert_int_eq(json_unpack(result, "{s{si si !} ss ss s{si si si}}", "counts", "010", &low,
@@ -116,7 +117,8 @@ static const struct {
     {"prismgpu run --threads 0", 2, "--threads"},
     {"prismgpu run --out ''", 2, "file name"},
     {"prismgpu run --device tpu", 2, "auto|cpu|gpu"},
-    {"prismgpu run --backend sampler", 2, "'sampler' is not available"},
+    {"prismgpu run --backend abacus", 2, "'abacus' is not available"},
+    {"prismgpu run --backend sampler --in bell.qasm", 1, "only Stim"},
     {"sed 's/cy/ch/' bell.qasm | prismgpu run --backend stabilizer --out old", 1,
      "<stdin>:1: 'ch'"},
     {"prismgpu run --in bell.qasm --backend stabilizer --state_out old", 1, "amplitudes"},

@@ -156,11 +156,11 @@ static bool write_machine(const machine *found, bool as_json, FILE *stream) {
 
 bool command_info(const flags *given, prism_context *context) {
     machine found = {.context = context};
-    output out;
-    const bool ok = output_prepare(given->out, &out) && inspect(context, &found) &&
+    output out = {0};
+    const bool ok = outputs_prepare(&given->out.path, 1, &out) && inspect(context, &found) &&
                     output_open(&out) && write_machine(&found, given->json, out.stream) &&
-                    output_close(&out) && output_commit(&out);
-    output_discard(&out);
+                    outputs_commit(&out, 1);
+    outputs_discard(&out, 1);
     free(found.devices);
     return ok;
 }

@@ -2,21 +2,45 @@
 #ifndef PRISMGPU_FLAGS_H
 #define PRISMGPU_FLAGS_H
 
+#include "shot_format.h"
+
 #include <prismgpu.h>
 
 /* Bits, so that a flag can belong to several commands. */
-typedef enum command_id { COMMAND_INFO = 1, COMMAND_RUN = 2 } command_id;
+typedef enum command_id {
+    COMMAND_INFO = 1,
+    COMMAND_RUN = 2,
+    COMMAND_SAMPLE = 4,
+    COMMAND_DETECT = 8,
+    COMMAND_SAMPLE_DEM = 16,
+    COMMAND_COUNT = 32
+} command_id;
+
+/* A path is NULL if it was not given. For `in` and for outputs, "-" is the standard stream, and
+ * that is the default of `out`. */
+typedef struct shot_file {
+    const char *path;
+    shot_format format;
+} shot_file;
 
 typedef struct flags {
-    const char *in, *out, *state_out; /* NULL if not given; "-" is the standard stream */
-    const char *gpu_mode;             /* for PRISM_GPU_MODE, or NULL */
-    uint64_t threads;                 /* 0 if not given */
-    prism_run_options run;
-    bool json, help;
+    command_id command;
+    const char *in, *state_out, *report_out;
+    shot_file out, obs_out, err_out, replay_err_in;
+    const char *gpu_mode; /* for PRISM_GPU_MODE, or NULL */
+    uint64_t threads;     /* 0 if not given */
+    uint64_t shots, first_shot, chunk_shots;
+    uint64_t seed, branch_memory, observable;
+    bool has_seed, has_branch_memory, has_observable;
+    prism_backend backend;
+    prism_reference_kind reference_kind;
+    shot_file reference;
+    const char *postselect;
+    bool append_observables, prepend_observables, marginals, json, help;
 } flags;
 
-/* argv[0] is the command's name. Complains and returns false if anything is wrong. */
-bool flags_parse(command_id command, int argc, char **argv, flags *given);
+/* argv[0] is ignored. Complains and returns false if anything is wrong. */
+bool flags_parse(command_id command, const char *name, int argc, char **argv, flags *given);
 
 void flags_print_help(command_id command);
 

@@ -17,6 +17,13 @@ typedef struct command {
 static const command commands[] = {
     {"run", "Simulate an OpenQASM 2 or Stim circuit and print its counts as JSON.", COMMAND_RUN,
      command_run},
+    {"sample", "Write shots of a Stim circuit's measurements.", COMMAND_SAMPLE, command_sample},
+    {"detect", "Write shots of a Stim circuit's detectors and observables.", COMMAND_DETECT,
+     command_sample},
+    {"sample_dem", "Write shots of a detector error model, or replay its errors.",
+     COMMAND_SAMPLE_DEM, command_sample},
+    {"count", "Count a Stim circuit's discarded shots and logical errors, and print JSON.",
+     COMMAND_COUNT, command_count},
     {"info", "Describe the GPU, or say why none is usable, and list the settings.", COMMAND_INFO,
      command_info},
 };
@@ -32,7 +39,7 @@ static void print_usage(FILE *stream) {
                 "       prismgpu --help | --version\n\n",
                 stream);
     for (size_t i = 0; i < NUM_COMMANDS; i++) {
-        (void)fprintf(stream, "  %-6s%s\n", commands[i].name, commands[i].summary);
+        (void)fprintf(stream, "  %-12s%s\n", commands[i].name, commands[i].summary);
     }
     (void)fputs("\n'prismgpu COMMAND --help' lists a command's flags.\n", stream);
 }
@@ -53,7 +60,7 @@ static bool create_context(const flags *given, prism_context **context) {
 
 static int run_command(const command *chosen, int argc, char **argv) {
     flags given;
-    if (!flags_parse(chosen->id, argc, argv, &given)) {
+    if (!flags_parse(chosen->id, chosen->name, argc, argv, &given)) {
         return EXIT_USAGE;
     }
     if (given.help) {
@@ -65,6 +72,21 @@ static int run_command(const command *chosen, int argc, char **argv) {
     const bool ok = create_context(&given, &context) && chosen->run(&given, context);
     prism_context_release(context);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* Stim still takes its old spelling, `stim --sample=5`, with that flag in any place. */
+static const command *find_command_as_flag(int argc, char **argv) {
+    for (int i = 1; i < argc; i++) {
+        for (const command *next = commands; next < commands + NUM_COMMANDS; next++) {
+            const size_t length = strlen(next->name);
+            if (next->run == command_sample && strncmp(argv[i], "--", 2) == 0 &&
+                strcspn(argv[i] + 2, "=") == length &&
+                strncmp(argv[i] + 2, next->name, length) == 0) {
+                return next;
+            }
+        }
+    }
+    return NULL;
 }
 
 int main(int argc, char **argv) {
@@ -85,6 +107,10 @@ int main(int argc, char **argv) {
         if (strcmp(word, commands[i].name) == 0) {
             return run_command(&commands[i], argc - 1, argv + 1);
         }
+    }
+    const command *old_style = find_command_as_flag(argc, argv);
+    if (old_style) {
+        return run_command(old_style, argc, argv);
     }
     print_error("there is no command '%s'; see 'prismgpu --help'", word);
     return EXIT_USAGE;

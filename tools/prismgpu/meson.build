@@ -1,7 +1,10 @@
 # Linked statically, so that the one file still runs when it is copied to another machine.
 prismgpu_command = executable(
   'prismgpu',
-  files('command_info.c', 'command_run.c', 'flags.c', 'main.c', 'npy.c', 'output.c', 'report.c'),
+  files(
+    'command_count.c', 'command_info.c', 'command_run.c', 'command_sample.c', 'flags.c', 'input.c',
+    'main.c', 'npy.c', 'output.c', 'report.c', 'sampling.c', 'shot_reader.c', 'shot_writer.c',
+  ),
   include_directories: public_include,
   link_with: internal_library,
   dependencies: [dependency('jansson', static: true), math_dep],

@@ -3,12 +3,13 @@
 #include "report.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_OPEN_OUTPUTS = 2, MAX_LINK_DEPTH = 40 };
+enum { MAX_OPEN_OUTPUTS = 4, MAX_LINK_DEPTH = 40 };
 
 /* Static, so that a signal handler can remove them. */
 static struct temporary_file {
@@ -16,7 +17,7 @@ static struct temporary_file {
     volatile sig_atomic_t exists;
 } temporaries[MAX_OPEN_OUTPUTS];
 
-static bool cannot_write(const char *name) {
+bool cannot_write(const char *name) {
     return complain("cannot write %s: %s", name, strerror(errno));
 }
 
@@ -114,7 +115,10 @@ static bool take_permissions(const output *out, int descriptor) {
 }
 
 static FILE *open_temporary(output *out) {
-    struct temporary_file *file = &temporaries[temporaries[0].exists ? 1 : 0];
+    struct temporary_file *file = temporaries;
+    while (file->exists) {
+        file++;
+    }
     if (!path_beside(out->target, ".prismgpu-XXXXXX", file->path)) {
         return NULL;
     }
@@ -135,7 +139,7 @@ static FILE *open_temporary(output *out) {
     return stream;
 }
 
-bool output_prepare(const char *path, output *out) {
+static bool output_prepare(const char *path, output *out) {
     if (is_standard_stream(path)) {
         *out = (output){.name = "standard output", .standard = stdout, .exists = true};
         return fstat(STDOUT_FILENO, &out->status) == 0 || cannot_write(out->name);
@@ -161,17 +165,45 @@ bool output_prepare(const char *path, output *out) {
         return true;
     }
     const bool writable = resolve_target(path, out->target) ? output_open(out) : cannot_write(path);
-    output_discard(out);
+    outputs_discard(out, 1);
     return writable;
 }
 
-bool output_is_file(const output *out, const struct stat *file) {
+/* Whether writing to `out` would destroy what the other holds. */
+static bool output_is_file(const output *out, const struct stat *file) {
     return out->exists && same_file(&out->status, file) &&
            (S_ISREG(file->st_mode) || S_ISFIFO(file->st_mode));
 }
 
-bool outputs_collide(const output *a, const output *b) {
+static bool outputs_collide(const output *a, const output *b) {
     return b->exists ? output_is_file(a, &b->status) : strcmp(a->target, b->target) == 0;
+}
+
+bool outputs_prepare(const char *const *paths, size_t count, output *outputs) {
+    for (size_t i = 0; i < count; i++) {
+        if (paths[i] && !output_prepare(paths[i], &outputs[i])) {
+            return false;
+        }
+        for (size_t j = 0; paths[i] && j < i; j++) {
+            if (paths[j] && outputs_collide(&outputs[j], &outputs[i])) {
+                return complain("two outputs would both go to %s", outputs[i].name);
+            }
+        }
+    }
+    return true;
+}
+
+bool outputs_spare(const output *outputs, size_t count, const char *input, const char *what) {
+    struct stat status;
+    if (is_standard_stream(input) ? fstat(STDIN_FILENO, &status) : stat(input, &status)) {
+        return true; /* an input that is missing is the reader's to report */
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (output_is_file(&outputs[i], &status)) {
+            return complain("%s is %s itself, and will not be overwritten", outputs[i].name, what);
+        }
+    }
+    return true;
 }
 
 bool output_open(output *out) {
@@ -192,31 +224,55 @@ bool output_close(output *out) {
     if (!stream_flush(stream, out->name)) {
         return false;
     }
-    if (out->temporary && fsync(fileno(stream)) != 0) {
+    /* So that a crash cannot leave less than there was. */
+    if (out->temporary && out->exists && fsync(fileno(stream)) != 0) {
         return cannot_write(out->name);
     }
     out->stream = NULL;
     return out->standard || fclose(stream) == 0 || cannot_write(out->name);
 }
 
-bool output_commit(output *out) {
-    if (out->temporary) {
-        if (rename(out->temporary->path, out->target) != 0) {
-            return cannot_write(out->name);
+/* Moves the new file into place, or back. An old file changes places with it, so that this can be
+ * undone. A file system that cannot do that replaces it for good. */
+static bool move_file(const output *out, bool into_place) {
+    const char *from = into_place ? out->temporary->path : out->target;
+    const char *to = into_place ? out->target : out->temporary->path;
+    if (out->exists && renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0) {
+        return true;
+    }
+    return (into_place || !out->exists) && rename(from, to) == 0;
+}
+
+bool outputs_commit(output *outputs, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (outputs[i].stream && !output_close(&outputs[i])) {
+            return false;
         }
-        out->temporary->exists = false;
-        out->temporary = NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (outputs[i].temporary && !move_file(&outputs[i], true)) {
+            const int cause = errno;
+            for (size_t j = 0; j < i; j++) {
+                if (outputs[j].temporary) {
+                    (void)move_file(&outputs[j], false);
+                }
+            }
+            errno = cause;
+            return cannot_write(outputs[i].name);
+        }
     }
     return true;
 }
 
-void output_discard(output *out) {
-    if (out->stream && !out->standard) {
-        (void)fclose(out->stream);
+void outputs_discard(output *outputs, size_t count) {
+    for (output *out = outputs; out < outputs + count; out++) {
+        if (out->stream && !out->standard) {
+            (void)fclose(out->stream);
+        }
+        if (out->temporary) {
+            remove_temporary(out->temporary);
+        }
+        out->stream = NULL;
+        out->temporary = NULL;
     }
-    if (out->temporary) {
-        remove_temporary(out->temporary);
-    }
-    out->stream = NULL;
-    out->temporary = NULL;
 }

@@ -75,8 +75,38 @@ json_t *json_exact_integer(uint64_t number) {
                                        : json_sprintf("%" PRIu64, number);
 }
 
+static json_t *describe_plan(const prism_run_summary *run) {
+    if (strcmp(run->backend, "sampler") == 0) {
+        return json_pack("{sI so so so sf}", "qubits", (json_int_t)run->plan.qubits, "fair_bits",
+                         json_exact_integer(run->plan.fair_bits), "mechanisms",
+                         json_exact_integer(run->plan.mechanisms), "weight",
+                         json_exact_integer(run->plan.weight), "faults_per_shot",
+                         run->plan.faults_per_shot);
+    }
+    if (strcmp(run->backend, "stabilizer") == 0) {
+        return json_pack("{sI sI sI sI sI sI}", "qubits", (json_int_t)run->plan.qubits, "gates",
+                         (json_int_t)run->plan.gates, "measurements",
+                         (json_int_t)run->plan.measurements, "batches",
+                         (json_int_t)run->plan.batches, "panels", (json_int_t)run->plan.panels,
+                         "tableaux", (json_int_t)run->plan.tableaux);
+    }
+    return json_pack("{sI sI sI sI sI}", "qubits", (json_int_t)run->plan.qubits, "passes",
+                     (json_int_t)run->plan.passes, "steps", (json_int_t)run->plan.steps, "branches",
+                     (json_int_t)run->plan.branches, "replays", (json_int_t)run->plan.replays);
+}
+
+json_t *json_describe_run(const prism_run_summary *run, double parse_seconds) {
+    json_t *seconds =
+        json_pack("{sf sf sf sf}", "setup", run->seconds.setup, "parse", parse_seconds, "compile",
+                  run->seconds.compile, "execute", run->seconds.execute);
+    return json_pack("{so so ss ss so so so}", "shots", json_exact_integer(run->shots), "seed",
+                     json_exact_integer(run->seed), "backend", run->backend, "device",
+                     run->device == PRISM_DEVICE_GPU ? "gpu" : "cpu", "reason",
+                     json_text(run->reason), "plan", describe_plan(run), "seconds", seconds);
+}
+
 bool json_print(json_t *value, size_t extra_flags, FILE *stream) {
-    char *text = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(6) | extra_flags);
+    char *text = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(10) | extra_flags);
     json_decref(value);
     if (!text) {
         return complain("out of memory while writing JSON");

@@ -26,6 +26,9 @@ json_t *json_text(const char *text);
 /* A number if every JSON reader holds it exactly, that is up to 2^53; else a string of digits. */
 json_t *json_exact_integer(uint64_t number);
 
+/* The fields that every result has. */
+json_t *json_describe_run(const prism_run_summary *run, double parse_seconds);
+
 /* Prints and releases `value`. NULL stands for a failure to build it. */
 bool json_print(json_t *value, size_t extra_flags, FILE *stream);
 

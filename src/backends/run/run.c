@@ -1,17 +1,22 @@
 #include "backends/run/branches.h"
 #include "backends/run/result.h"
+#include "backends/run/sampled.h"
 #include "backends/run/tableau_crew.h"
 #include "backends/statevector/branching.h"
-#include "prismgpu/sampler.h"
 #include "support/clock.h"
 #include "support/error.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 /* Above this, a state takes over 256 MiB, and a Clifford circuit is better off on a tableau. */
 enum { MAX_CLIFFORD_STATEVECTOR_QUBITS = 24 };
+
+/* Compiling a sampler costs as much as 20 to 60 shots on a tableau. */
+enum { MAX_STIM_TABLEAU_SHOTS = 32 };
+
+/* The sampler draws every shot, and at a billion a second these take two weeks. */
+#define MAX_SAMPLED_SHOTS (UINT64_C(1) << 50)
 
 typedef struct run_request {
     prism_context *context;
@@ -19,14 +24,6 @@ typedef struct run_request {
     const prism_run_options *options;
     double start;
 } run_request;
-
-static prism_status choose_seed(const prism_run_options *options, uint64_t *seed) {
-    if (options->has_seed) {
-        *seed = options->seed;
-        return PRISM_OK;
-    }
-    return prism_random_seed(seed);
-}
 
 static prism_status run_on_statevector(const run_request *run, const schedule *plan,
                                        prism_result *result) {
@@ -81,9 +78,37 @@ static prism_status run_stabilizer(const run_request *run, prism_result *result)
     return status;
 }
 
+static prism_status run_sampler(const run_request *run, prism_result *result) {
+    if (run->options->shots > MAX_SAMPLED_SHOTS) {
+        return FAIL(PRISM_ERROR_UNSUPPORTED,
+                    "%" PRIu64
+                    " shots are too many for the sampler, which draws each one: the limit is 2^50",
+                    run->options->shots);
+    }
+    prism_sampler *sampler = NULL;
+    prism_status status = prism_sampler_compile(run->context, run->circuit, NULL, &sampler);
+    /* The sampler's limits depend on the circuit alone, so this choice does too. */
+    if (status == PRISM_ERROR_UNSUPPORTED && run->options->backend == PRISM_BACKEND_AUTO) {
+        return run_stabilizer(run, result);
+    }
+    if (status == PRISM_OK) {
+        result->summary.seconds.compile = clock_seconds() - run->start;
+        result->summary.plan.qubits = prism_circuit_num_qubits(run->circuit);
+        status = sampled_run(sampler, run->options, result);
+    }
+    prism_sampler_destroy(sampler);
+    return status;
+}
+
 static prism_status run_on_chosen_backend(const run_request *run, prism_result *result) {
     const prism_run_options *options = run->options;
-    if (options->backend == PRISM_BACKEND_STABILIZER || run->circuit->format == PRISM_FORMAT_STIM) {
+    const bool is_stim = run->circuit->format == PRISM_FORMAT_STIM;
+    if (options->backend == PRISM_BACKEND_SAMPLER ||
+        (options->backend == PRISM_BACKEND_AUTO && is_stim &&
+         options->shots > MAX_STIM_TABLEAU_SHOTS)) {
+        return run_sampler(run, result);
+    }
+    if (options->backend == PRISM_BACKEND_STABILIZER || is_stim) {
         return run_stabilizer(run, result);
     }
     schedule plan;
@@ -101,7 +126,10 @@ static prism_status run_on_chosen_backend(const run_request *run, prism_result *
 static prism_status run_circuit(const run_request *run, prism_result *result) {
     prism_run_summary *summary = &result->summary;
     summary->shots = run->options->shots;
-    TRY(choose_seed(run->options, &summary->seed));
+    summary->seed = run->options->seed;
+    if (!run->options->has_seed) {
+        TRY(prism_random_seed(&summary->seed));
+    }
     TRY(run_on_chosen_backend(run, result));
     TRY(tally_finish(&result->counts));
     summary->seconds.execute =
@@ -114,18 +142,23 @@ static prism_status check_options(const prism_circuit *circuit, const prism_run_
         return FAIL(PRISM_ERROR_ARGUMENT, "%" PRIu64 " shots are too many: the limit is 2^53",
                     options->shots);
     }
-    if ((unsigned)options->backend > PRISM_BACKEND_STABILIZER) {
+    if ((unsigned)options->backend > PRISM_BACKEND_SAMPLER) {
         return FAIL(PRISM_ERROR_ARGUMENT, "there is no backend number %d", (int)options->backend);
     }
     if (options->backend == PRISM_BACKEND_STABILIZER && options->keep_state) {
         return FAIL(PRISM_ERROR_ARGUMENT,
                     "the stabilizer backend has no amplitudes to keep; only the statevector does");
     }
+    if (options->backend == PRISM_BACKEND_SAMPLER && circuit->format != PRISM_FORMAT_STIM) {
+        return FAIL(PRISM_ERROR_UNSUPPORTED,
+                    "%s: the sampler takes only Stim's format, not OpenQASM",
+                    circuit->sources.items[0]);
+    }
     if (circuit->format == PRISM_FORMAT_STIM &&
         (options->backend == PRISM_BACKEND_STATEVECTOR || options->keep_state)) {
         return FAIL(PRISM_ERROR_UNSUPPORTED,
-                    "%s: a Stim circuit runs on the stabilizer backend; the statevector%s takes "
-                    "only OpenQASM",
+                    "%s: a Stim circuit runs on the stabilizer backend or the sampler; the "
+                    "statevector%s takes only OpenQASM",
                     circuit->sources.items[0],
                     options->keep_state ? ", which keeping the state needs," : "");
     }
