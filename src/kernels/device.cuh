@@ -66,6 +66,14 @@ SHARED_INLINE uint64_t atomic_swap_if64(uint64_t *word, uint64_t expected, uint6
     return atomicCAS(word, expected, value);
 }
 
+/* An atomic XOR in shared memory, if `wanted`. A predicate here saves a branch around each one. */
+SHARED_INLINE void shared_xor32_if(uint32_t *word, uint32_t value, bool wanted) {
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p red.shared.xor.b32 [%0], %1;}" ::"r"(
+                     (uint32_t)__cvta_generic_to_shared(word)),
+                 "r"(value), "r"((uint32_t)wanted)
+                 : "memory");
+}
+
 /* All 32 lanes take part in each warp operation. */
 SHARED_INLINE void warp_barrier(void) {
     __syncwarp();

@@ -14,23 +14,40 @@ typedef struct philox_block {
     uint32_t word[4];
 } philox_block;
 
+/* The key as each round takes it. In a kernel's arguments, these cost a hot loop nothing. */
+typedef struct philox_schedule {
+    uint32_t keys[PHILOX_ROUNDS][2];
+} philox_schedule;
+
+SHARED_INLINE philox_schedule philox_schedule_for(uint64_t key) {
+    philox_schedule rounds;
+    for (uint32_t step = 0; step < PHILOX_ROUNDS; step++) {
+        rounds.keys[step][0] = (uint32_t)key + step * PHILOX_KEY_STEP_0;
+        rounds.keys[step][1] = (uint32_t)(key >> 32) + step * PHILOX_KEY_STEP_1;
+    }
+    return rounds;
+}
+
 /* The counter's four words are those of `low` and then of `high`, least significant first.
  * `high` = 2^64 - 1 is kept for random_key(). */
-SHARED_INLINE philox_block philox(uint64_t key, uint64_t low, uint64_t high) {
-    uint32_t key0 = (uint32_t)key, key1 = (uint32_t)(key >> 32);
+SHARED_INLINE philox_block philox_by_schedule(const philox_schedule *rounds, uint64_t low,
+                                              uint64_t high) {
     philox_block block = {
         {(uint32_t)low, (uint32_t)(low >> 32), (uint32_t)high, (uint32_t)(high >> 32)}};
     for (int step = 0; step < PHILOX_ROUNDS; step++) {
         const uint64_t product0 = (uint64_t)PHILOX_FACTOR_0 * block.word[0];
         const uint64_t product1 = (uint64_t)PHILOX_FACTOR_1 * block.word[2];
-        block.word[0] = (uint32_t)(product1 >> 32) ^ block.word[1] ^ key0;
+        block.word[0] = (uint32_t)(product1 >> 32) ^ block.word[1] ^ rounds->keys[step][0];
         block.word[1] = (uint32_t)product1;
-        block.word[2] = (uint32_t)(product0 >> 32) ^ block.word[3] ^ key1;
+        block.word[2] = (uint32_t)(product0 >> 32) ^ block.word[3] ^ rounds->keys[step][1];
         block.word[3] = (uint32_t)product0;
-        key0 += PHILOX_KEY_STEP_0;
-        key1 += PHILOX_KEY_STEP_1;
     }
     return block;
+}
+
+SHARED_INLINE philox_block philox(uint64_t key, uint64_t low, uint64_t high) {
+    const philox_schedule rounds = philox_schedule_for(key);
+    return philox_by_schedule(&rounds, low, high);
 }
 
 SHARED_INLINE uint64_t philox_low_half(philox_block block) {

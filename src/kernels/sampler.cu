@@ -11,6 +11,7 @@ typedef struct shot_tile {
     const sampler_arguments *launch;
     const program_segment *segment;
     uint32_t *slots;
+    bool in_shared;
     uint64_t first_shot;
     program_place place;
 } shot_tile;
@@ -30,22 +31,33 @@ SHARED_INLINE uint64_t word_shot(const shot_tile *tile, uint32_t word) {
 
 /* ---- Faults ---- */
 
+SHARED_INLINE void xor_if(const shot_tile *tile, uint32_t *word, uint32_t shots, bool wanted) {
+    if (tile->in_shared) {
+        shared_xor32_if(word, shots, wanted);
+    } else if (wanted) {
+        atomic_xor32(word, shots);
+    }
+}
+
 SHARED_INLINE void flip_shots(const shot_tile *tile, slot_effect effect, uint32_t word,
                               uint32_t shots) {
     uint32_t *slots = tile_word(tile, word);
-    if (effect_is_list(effect)) {
-        const uint32_t *list = tile->launch->program.lists + (uint32_t)effect;
-        NO_UNROLL
-        for (uint32_t i = list[0]; i > 0; i--) {
-            atomic_xor32(slots + list[i], shots);
+    if (!effect_is_list(effect)) {
+        UNROLL
+        for (uint32_t j = 0; j < 4; j++) {
+            xor_if(tile, slots + effect_slot(effect, j), shots,
+                   effect_slot(effect, j) != SLOT_NONE);
         }
         return;
     }
-    UNROLL
-    for (uint32_t j = 0; j < 4; j++) {
-        const uint32_t slot = (uint32_t)(effect >> 16 * j) & 0xffff;
-        if (slot != SLOT_NONE) {
-            atomic_xor32(slots + slot, shots);
+    uint32_t part[4] = {0, 0, 0, LIST_GOES_ON};
+    NO_UNROLL
+    for (uint32_t place = (uint32_t)effect; part[3] & LIST_GOES_ON; place++) {
+        load_constant_words(&tile->launch->program.lists[place], part);
+        UNROLL
+        for (uint32_t j = 0; j < 4; j++) {
+            const uint32_t slot = j < 3 ? part[j] : part[j] & ~LIST_GOES_ON;
+            xor_if(tile, slots + slot, shots, slot != SLOT_NONE);
         }
     }
 }
@@ -71,44 +83,59 @@ SHARED_INLINE void flip_shot(const shot_tile *tile, const block_team *team, slot
     flip_shots(tile, effect, (team->first_shot + shot) / 32, 1U << shot % 32);
 }
 
+/* Two events, whose entries may still be on their way. */
+typedef struct event_pair {
+    philox_block random;
+    uint32_t entries[2][4];
+} event_pair;
+
+SHARED_INLINE event_pair start_events(const shot_tile *tile, const block_team *team,
+                                      const alias_entry *entries, uint32_t column_bits,
+                                      uint32_t pair) {
+    event_pair events;
+    events.random = philox_by_schedule(&tile->launch->keys.event_schedule,
+                                       first_event_counter(&tile->place) | pair, team->block);
+    load_constant_words(&entries[event_column(column_bits, events.random.word[0])],
+                        events.entries[0]);
+    load_constant_words(&entries[event_column(column_bits, events.random.word[2])],
+                        events.entries[1]);
+    return events;
+}
+
+SHARED_INLINE void finish_event(const shot_tile *tile, const block_team *team,
+                                const uint32_t random[2], const uint32_t loaded[4],
+                                uint32_t number) {
+    const sampler_program *program = &tile->launch->program;
+    const alias_entry entry = {
+        {loaded[0] | (uint64_t)loaded[1] << 32, loaded[2] | (uint64_t)loaded[3] << 32}};
+    bool first = random[1] >> 16 < entry_threshold(entry);
+    if (random[1] >> 16 == entry_threshold(entry)) {
+        const uint32_t column =
+            tile->segment->first_entry + event_column(tile->segment->column_bits, random[0]);
+        first = wins_tie(tile->launch->keys.others, tile->place.serial, team->block, number,
+                         program->threshold_ends[column]);
+    }
+    flip_shot(tile, team, first ? entry.effects[0] : entry.effects[1],
+              random[0] & (uint32_t)low_mask(program->block_bits));
+}
+
+/* Each pair's entries are loaded while the pair before it flips its slots. */
 SHARED_INLINE void draw_events(const shot_tile *tile, const block_team *team) {
     const sampler_program *program = &tile->launch->program;
-    const sampler_keys *keys = &tile->launch->keys;
-    const program_segment *segment = tile->segment;
-    const uint32_t count = count_events(program, segment, keys, &tile->place, team->block);
-    const uint32_t first_entry = segment->first_entry;
-    const uint32_t column_bits = segment->column_bits;
+    const alias_entry *entries = program->entries + tile->segment->first_entry;
+    const uint32_t column_bits = tile->segment->column_bits;
+    event_pair next = start_events(tile, team, entries, column_bits, team->member);
+    const uint32_t count =
+        count_events(program, tile->segment, &tile->launch->keys, &tile->place, team->block);
     NO_UNROLL
     for (uint32_t pair = team->member; 2 * pair < count; pair += team->size) {
-        const philox_block words =
-            philox(keys->events, first_event_counter(&tile->place) | pair, team->block);
-        /* Both events' loads start before either's result is used. */
-        uint32_t entries[2][4];
-        UNROLL
-        for (uint32_t j = 0; j < 2; j++) {
-            const uint32_t entry = first_entry + event_column(column_bits, words.word[j + j]);
-            load_constant_words(&program->entries[entry], entries[j]);
+        const event_pair events = next;
+        if (2 * (pair + team->size) < count) {
+            next = start_events(tile, team, entries, column_bits, pair + team->size);
         }
-        slot_effect effects[2];
-        UNROLL
-        for (uint32_t j = 0; j < 2; j++) {
-            const uint32_t uniform = words.word[j + j + 1];
-            bool own = uniform < entries[j][2];
-            if (uniform == entries[j][2]) {
-                own =
-                    wins_tie(keys->others, tile->place.serial, team->block, 2 * pair + j,
-                             program->threshold_ends[first_entry +
-                                                     event_column(column_bits, words.word[j + j])]);
-            }
-            effects[j] = own ? entries[j][0] | (uint64_t)entries[j][1] << 32
-                             : program->entries[entries[j][3]].effect;
-        }
-        UNROLL
-        for (uint32_t j = 0; j < 2; j++) {
-            if (2 * pair + j < count) {
-                flip_shot(tile, team, effects[j],
-                          words.word[j + j] & (uint32_t)low_mask(program->block_bits));
-            }
+        finish_event(tile, team, events.random.word, events.entries[0], 2 * pair);
+        if (2 * pair + 1 < count) {
+            finish_event(tile, team, events.random.word + 2, events.entries[1], 2 * pair + 1);
         }
     }
 }
@@ -199,15 +226,13 @@ SHARED_INLINE void pass_relays_on(const shot_tile *tile) {
         FOR_OWN_INDICES (i, tile, xors.count) {
             const slot_xor step = program->xors[xors.first + i];
             const uint32_t shots = slots[step.source];
-            if (shots) {
-                atomic_xor32(slots + step.target, shots);
-            }
+            xor_if(tile, slots + step.target, shots, shots != 0);
         }
         block_barrier();
     }
     const index_range spent = tile->segment->spent;
     FOR_OWN_INDICES (i, tile, spent.count) {
-        slots[program->lists[spent.first + i]] = 0;
+        slots[program->spent[spent.first + i]] = 0;
     }
 }
 
@@ -256,10 +281,19 @@ SHARED_INLINE void emit_shot_major(const shot_tile *tile) {
         const uint32_t reference = request->reference ? request->reference[row_word] & own : 0;
         const uint32_t wanted = shots_wanted(request, word_shot(tile, word));
         uint64_t place = (word_shot(tile, word) - request->first_shot) * request->stride + row_word;
+        /* An earlier segment began a word whose lowest bit is not ours. */
+        if (wanted == ~0U && (own & 1) && request->stride < 1 << 24) {
+            char *row = (char *)(request->rows + place);
+            const uint32_t stride_bytes = (uint32_t)request->stride * sizeof(uint32_t);
+            UNROLL
+            for (uint32_t i = 0; i < 32; i++) {
+                *(uint32_t *)(row + (uint64_t)stride_bytes * i) = bits[i] ^ reference;
+            }
+            continue;
+        }
         UNROLL
         for (uint32_t i = 0; i < 32; i++, place += request->stride) {
             if (bit_at(wanted, i)) {
-                /* An earlier segment began a word whose lowest bit is not ours. */
                 request->rows[place] = (bits[i] ^ reference) | (own & 1 ? 0 : request->rows[place]);
             }
         }
@@ -365,8 +399,8 @@ SHARED_INLINE void run_program(shot_tile *tile) {
     }
 }
 
-SHARED_INLINE void sample_tiles(const sampler_arguments *launch, uint32_t *slots) {
-    shot_tile tile = {launch, launch->program.segments, slots, 0, {0, 0, 0, 0, 0}};
+SHARED_INLINE void sample_tiles(const sampler_arguments *launch, uint32_t *slots, bool in_shared) {
+    shot_tile tile = {launch, launch->program.segments, slots, in_shared, 0, {0, 0, 0, 0, 0}};
     for (uint32_t i = thread_index(); i < launch->pitch << launch->word_bits;
          i += SAMPLER_THREADS) {
         slots[i] = 0;
@@ -387,12 +421,14 @@ SHARED_INLINE void sample_tiles(const sampler_arguments *launch, uint32_t *slots
 }
 
 KERNEL(sampler_in_shared, sampler_arguments, SAMPLER_THREADS, SAMPLER_BLOCKS_PER_MULTIPROCESSOR) {
-    sample_tiles(&arguments, (uint32_t *)shared_memory());
+    sample_tiles(&arguments, (uint32_t *)shared_memory(), true);
 }
 
 KERNEL(sampler_in_global, sampler_arguments, SAMPLER_THREADS, 2) {
-    sample_tiles(&arguments, arguments.slots + ((uint64_t)block_index() * arguments.pitch
-                                                << arguments.word_bits));
+    sample_tiles(&arguments,
+                 arguments.slots +
+                     ((uint64_t)block_index() * arguments.pitch << arguments.word_bits),
+                 false);
 }
 
 KERNEL(sampler_zero_rows, zero_rows_arguments, SAMPLER_THREADS, 1) {

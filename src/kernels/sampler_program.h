@@ -35,21 +35,35 @@ SHARED_INLINE uint32_t spread_slot(uint32_t number) {
     return number + number / 32;
 }
 
-/* Four slots of 16 bits or, if the top 16 are all set, the place in `lists` of a count and slots.
- */
+/* In the low 56 bits: four slots or, if the last of those is EFFECT_IS_LIST, a place in `lists`. */
 typedef uint64_t slot_effect;
-enum { EFFECT_IS_LIST = 0xffff };
+enum { EFFECT_SLOT_BITS = 14, EFFECT_IS_LIST = (1 << EFFECT_SLOT_BITS) - 1 };
 
-SHARED_INLINE bool effect_is_list(slot_effect effect) {
-    return effect >> 48 == EFFECT_IS_LIST;
+SHARED_INLINE uint32_t effect_slot(slot_effect effect, uint32_t j) {
+    return (uint32_t)(effect >> EFFECT_SLOT_BITS * j) & EFFECT_IS_LIST;
 }
 
-/* An event takes its column's effect if its uniform number is below the threshold, which goes on in
- * `threshold_ends`, and otherwise that of the alias. */
+SHARED_INLINE bool effect_is_list(slot_effect effect) {
+    return effect_slot(effect, 3) == EFFECT_IS_LIST;
+}
+
+/* Four slots of a long effect. LIST_GOES_ON in the last says that the next four belong to it too.
+ */
+typedef struct __attribute__((aligned(16))) list_part {
+    uint32_t slots[4];
+} list_part;
+#define LIST_GOES_ON 0x80000000U
+
+/* All that an event needs, in one load. It takes the first effect if its uniform number is below
+ * the column's threshold, and otherwise the second. The effects' top bytes are the threshold's
+ * highest 16 bits; the other 48 matter only in a tie, and are in `threshold_ends`. */
 typedef struct __attribute__((aligned(16))) alias_entry {
-    slot_effect effect;
-    uint32_t threshold, alias;
+    slot_effect effects[2];
 } alias_entry;
+
+SHARED_INLINE uint32_t entry_threshold(alias_entry entry) {
+    return (uint32_t)(entry.effects[0] >> 56) << 8 | (uint32_t)(entry.effects[1] >> 56);
+}
 
 /* Applies if a uniform 64-bit number is at most `bound`. */
 typedef struct bounded_effect {
@@ -93,14 +107,16 @@ typedef struct program_segment {
     uint64_t loop_repetitions;
     uint32_t loop_start;
     bool has_events;
-    uint16_t guide[1 << GUIDE_BITS]; /* by the number's top bits: tails that it is surely below */
+    /* By the number's top bits: it is below at least guide[top + 1] tails, and at most guide[top].
+     */
+    uint32_t guide[(1 << GUIDE_BITS) + 1];
 } program_segment;
 
 /* X(type, name) */
 #define PROGRAM_ARRAYS(X)                                                                          \
     X(program_segment, segments)                                                                   \
     X(alias_entry, entries)                                                                        \
-    X(uint32_t, threshold_ends)                                                                    \
+    X(uint64_t, threshold_ends)                                                                    \
     X(uint64_t, tails)                                                                             \
     X(slot_effect, fair_effects)                                                                   \
     X(threshold_source, thresholds)                                                                \
@@ -109,7 +125,8 @@ typedef struct program_segment {
     X(bounded_effect, outcomes)                                                                    \
     X(index_range, levels)                                                                         \
     X(slot_xor, xors)                                                                              \
-    X(uint32_t, lists)
+    X(uint32_t, spent)                                                                             \
+    X(list_part, lists)
 
 typedef struct sampler_program {
 #define X(type, name) const type *name;
@@ -123,11 +140,13 @@ typedef struct sampler_program {
 
 typedef struct sampler_keys {
     uint64_t events, others, fair;
+    philox_schedule event_schedule;
 } sampler_keys;
 
 SHARED_INLINE sampler_keys sampler_keys_for(uint64_t seed) {
     const uint64_t key = random_key(seed, 0x425453);
-    const sampler_keys keys = {random_key(key, 0), random_key(key, 1), random_key(key, 2)};
+    const sampler_keys keys = {random_key(key, 0), random_key(key, 1), random_key(key, 2),
+                               philox_schedule_for(random_key(key, 0))};
     return keys;
 }
 
@@ -173,17 +192,21 @@ SHARED_INLINE uint64_t first_event_counter(const program_place *place) {
 SHARED_INLINE uint32_t count_events(const sampler_program *program, const program_segment *segment,
                                     const sampler_keys *keys, const program_place *place,
                                     uint64_t block) {
-    const uint64_t uniform = philox_low_half(
-        philox(keys->events, first_event_counter(place) + low_mask(EVENT_PAIR_BITS), block));
-    uint32_t more = segment->guide[uniform >> (64 - GUIDE_BITS)];
-    while (uniform < program->tails[segment->first_tail + more]) {
-        more++;
+    const uint64_t uniform = philox_low_half(philox_by_schedule(
+        &keys->event_schedule, first_event_counter(place) + low_mask(EVENT_PAIR_BITS), block));
+    const uint32_t top = (uint32_t)(uniform >> (64 - GUIDE_BITS));
+    uint32_t more = segment->guide[top + 1];
+    for (uint32_t most = segment->guide[top]; more < most;) {
+        const uint32_t middle = (more + most) / 2;
+        const bool below = uniform < program->tails[segment->first_tail + middle];
+        more = below ? middle + 1 : more;
+        most = below ? most : middle;
     }
     return segment->least_events + more;
 }
 
-/* An event's first word has its column on top and its shot below. Its second is its uniform number.
- */
+/* An event's first word has its column on top and its shot below, and the top half of its second
+ * starts its uniform number. */
 SHARED_INLINE uint32_t event_column(uint32_t column_bits, uint32_t word) {
     return word >> 1 >> (31 - column_bits);
 }
@@ -195,9 +218,9 @@ SHARED_INLINE uint64_t segment_key(const sampler_keys *keys, const program_place
 
 /* Whether an event whose number ties with its column's threshold is below it after all. */
 SHARED_FUNCTION bool wins_tie(uint64_t others_key, uint64_t serial, uint64_t block, uint32_t event,
-                              uint32_t threshold_end) {
-    return philox(random_key(others_key, serial), bit_mask(62) | event, block).word[0] <
-           threshold_end;
+                              uint64_t threshold_end) {
+    return philox_low_half(philox(random_key(others_key, serial), bit_mask(62) | event, block)) >>
+           16 < threshold_end;
 }
 
 /* ---- Skipping ---- */

@@ -16,13 +16,32 @@ SHARED_INLINE void compare_nibble(uint64_t bound, uint32_t nibble, const shot_bi
     }
 }
 
+SHARED_INLINE shot_bits select_bits(uint32_t mask, shot_bits where_set, shot_bits elsewhere) {
+#ifdef __CUDACC_RTC__
+    uint32_t result; /* with a constant mask, the compiler spends two instructions on this */
+    asm("lop3.b32 %0, %1, %2, %3, 0xe4;"
+        : "=r"(result)
+        : "r"(where_set), "r"(elsewhere), "r"(mask));
+    return result;
+#else
+    return elsewhere ^ ((where_set ^ elsewhere) & mask);
+#endif
+}
+
 /* One round of a transposition: exchanges blocks of `size` bits between two words. */
 SHARED_INLINE void exchange_blocks(shot_bits *low, shot_bits *high, uint32_t size,
                                    uint32_t low_blocks) {
     const shot_bits a = *low;
     const shot_bits b = *high;
-    *low = (a & low_blocks) | (b << size & ~low_blocks);
-    *high = (a >> size & low_blocks) | (b & ~low_blocks);
+#ifdef __CUDACC_RTC__
+    if (size >= 8) { /* whole bytes move in one instruction */
+        *low = __byte_perm(a, b, size == 16 ? 0x5410 : 0x6240);
+        *high = __byte_perm(a, b, size == 16 ? 0x7632 : 0x7351);
+        return;
+    }
+#endif
+    *low = select_bits(low_blocks, a, b << size);
+    *high = select_bits(low_blocks, a >> size, b);
 }
 
 /* Bit j of word i changes places with bit i of word j. */

@@ -120,6 +120,12 @@ uint64_t atomic_swap_if64(uint64_t *word, uint64_t expected, uint64_t value) {
     return old;
 }
 
+void shared_xor32_if(uint32_t *word, uint32_t value, bool wanted) {
+    if (wanted) {
+        *word ^= value;
+    }
+}
+
 void warp_barrier(void) {
     stop_at(AT_WARP_BARRIER);
 }

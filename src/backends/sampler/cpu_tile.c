@@ -45,32 +45,32 @@ SHARED_INLINE void slot_xor_with(tile_slot *slot, const tile_slot *bits) {
 }
 
 SHARED_INLINE void flip_shots(const cpu_tile *tile, slot_effect effect, const tile_slot *shots) {
-    if (effect_is_list(effect)) {
-        const uint32_t *list = tile->program->lists + (uint32_t)effect;
-        for (uint32_t i = list[0]; i > 0; i--) {
-            slot_xor_with(&tile->slots[list[i]], shots);
+    if (!effect_is_list(effect)) {
+        for (uint32_t j = 0; j < 4; j++) {
+            slot_xor_with(&tile->slots[effect_slot(effect, j)], shots);
         }
         return;
     }
-    for (int j = 0; j < 4; j++) {
-        slot_xor_with(&tile->slots[effect >> 16 * j & 0xffff], shots);
-    }
+    const list_part *part = tile->program->lists + (uint32_t)effect;
+    do {
+        for (int j = 0; j < 4; j++) {
+            slot_xor_with(&tile->slots[part->slots[j] & ~LIST_GOES_ON], shots);
+        }
+    } while (part++->slots[3] & LIST_GOES_ON);
 }
 
 /* Flipping SLOT_NONE is cheaper than a branch on the effect's length. */
-SHARED_INLINE void flip_shot(tile_slot *slots, const uint32_t *lists, slot_effect effect,
-                             uint32_t shot) {
-    uint32_t *words = slots->words + shot / 32;
-    const uint32_t bit = 1U << shot % 32;
-    if (effect_is_list(effect)) {
-        const uint32_t *list = lists + (uint32_t)effect;
-        for (uint32_t i = list[0]; i > 0; i--) {
-            words[(size_t)list[i] * FAIR_WORDS] ^= bit;
+SHARED_INLINE void flip_listed(tile_slot *slots, const list_part *part, uint32_t shot) {
+    do {
+        for (int j = 0; j < 4; j++) {
+            slots[part->slots[j] & ~LIST_GOES_ON].words[shot / 32] ^= 1U << shot % 32;
         }
-        return;
-    }
-    for (int j = 0; j < 4; j++) {
-        words[(effect >> 16 * j & 0xffff) * FAIR_WORDS] ^= bit;
+    } while (part++->slots[3] & LIST_GOES_ON);
+}
+
+SHARED_INLINE void flip_four(tile_slot *slots, slot_effect effect, uint32_t shot) {
+    for (uint32_t j = 0; j < 4; j++) {
+        slots[effect_slot(effect, j)].words[shot / 32] ^= 1U << shot % 32;
     }
 }
 
@@ -79,6 +79,8 @@ static void draw_events(const cpu_tile *tile, uint32_t first_shot) {
     enum { RUN_EVENTS = 256 };
     const sampler_program program = *tile->program;
     const uint32_t first_entry = tile->segment->first_entry;
+    const alias_entry *entries = program.entries + first_entry;
+    tile_slot *slots = tile->slots;
     const uint32_t column_bits = tile->segment->column_bits;
     const uint32_t shot_mask = (uint32_t)low_mask(program.block_bits);
     const uint64_t block = (tile->first_shot + first_shot) >> program.block_bits;
@@ -96,29 +98,31 @@ static void draw_events(const cpu_tile *tile, uint32_t first_shot) {
                 events[e + 2 * i + 1] = batch.high.words[i];
             }
         }
-        slot_effect effects[RUN_EVENTS];
-        bool has_lists = false;
         for (uint32_t e = 0; e < length; e++) {
-            const uint32_t column = first_entry + event_column(column_bits, (uint32_t)events[e]);
-            const alias_entry *entry = &program.entries[column];
-            const uint32_t uniform = (uint32_t)(events[e] >> 32);
-            uint32_t chosen = entry->alias ^ ((entry->alias ^ column) &
-                                              (0 - (uint32_t)(uniform < entry->threshold)));
-            if (__builtin_expect(uniform == entry->threshold, 0) &&
-                wins_tie(tile->keys->others, tile->place.serial, block, first + e,
-                         program.threshold_ends[column])) {
-                chosen = column;
+            __builtin_prefetch(&entries[event_column(column_bits, (uint32_t)events[e])]);
+        }
+        /* Long effects are set aside as their place and shot, with no branch to mispredict. */
+        uint64_t listed[RUN_EVENTS];
+        uint32_t listed_count = 0;
+        for (uint32_t e = 0; e < length; e++) {
+            const uint32_t column = event_column(column_bits, (uint32_t)events[e]);
+            const uint32_t threshold = entry_threshold(entries[column]);
+            bool second = events[e] >> 48 > threshold;
+            if (__builtin_expect(events[e] >> 48 == threshold, 0)) {
+                second = !wins_tie(tile->keys->others, tile->place.serial, block, first + e,
+                                   program.threshold_ends[first_entry + column]);
             }
-            effects[e] = program.entries[chosen].effect;
-            has_lists |= effect_is_list(effects[e]);
+            const slot_effect effect = entries[column].effects[second];
+            const uint32_t shot = first_shot + ((uint32_t)events[e] & shot_mask);
+            listed[listed_count] = effect << 32 | shot;
+            listed_count += effect_is_list(effect);
+            flip_four(slots, effect & ((uint64_t)effect_is_list(effect) - 1), shot);
         }
-        for (uint32_t e = 0; has_lists && e < length; e++) {
-            __builtin_prefetch(program.lists +
-                               (effect_is_list(effects[e]) ? (uint32_t)effects[e] : 0));
+        for (uint32_t i = 0; i < listed_count; i++) {
+            __builtin_prefetch(program.lists + (listed[i] >> 32));
         }
-        for (uint32_t e = 0; e < length; e++) {
-            flip_shot(tile->slots, program.lists, effects[e],
-                      first_shot + ((uint32_t)events[e] & shot_mask));
+        for (uint32_t i = 0; i < listed_count; i++) {
+            flip_listed(slots, program.lists + (listed[i] >> 32), (uint32_t)listed[i]);
         }
     }
 }
@@ -133,7 +137,11 @@ static void draw_skips(const cpu_tile *tile, uint32_t first_shot, uint64_t key) 
         slot_effect effect = 0;
         while (skip_to_fault(&program, &program.skips[skips.first + number], number, key, block,
                              &walk, &shot, &effect)) {
-            flip_shot(tile->slots, program.lists, effect, first_shot + shot);
+            if (effect_is_list(effect)) {
+                flip_listed(tile->slots, program.lists + (uint32_t)effect, first_shot + shot);
+            } else {
+                flip_four(tile->slots, effect, first_shot + shot);
+            }
         }
     }
 }
@@ -240,9 +248,9 @@ static void pass_relays_on(const cpu_tile *tile) {
         slot_xor_with(&slots[xors[i].target], &slots[xors[i].source]);
     }
     const index_range spent = tile->segment->spent;
-    const uint32_t *lists = program->lists;
+    const uint32_t *spent_slots = program->spent;
     for (uint32_t i = spent.first; i < spent.first + spent.count; i++) {
-        slots[lists[i]] = (tile_slot){0};
+        slots[spent_slots[i]] = (tile_slot){0};
     }
 }
 

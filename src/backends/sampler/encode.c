@@ -43,19 +43,20 @@ static uint32_t slot_of(const block_encoder *coder, net_variable v) {
 static prism_status encode_effect(block_encoder *coder, net_effect effect, slot_effect *encoded) {
     sampling_plan *plan = coder->plan;
     coder->work->weight += (double)effect.count;
-    TRY(ARRAY_RESERVE(&plan->lists, effect.count + 1));
-    uint32_t *list = plan->lists.items + plan->lists.count;
+    const size_t parts = (effect.count + 3) / 4;
+    TRY(ARRAY_RESERVE(&plan->lists, parts + 1));
+    list_part *list = plan->lists.items + plan->lists.count;
     bool fits = effect.count <= 4;
     *encoded = 0;
-    for (size_t i = 0; i < effect.count; i++) {
-        list[i + 1] = slot_of(coder, effect.variables[i]);
-        fits = fits && list[i + 1] < EFFECT_IS_LIST;
-        *encoded = *encoded << 16 | list[i + 1];
+    for (size_t i = 0; i < 4 * parts; i++) {
+        const uint32_t slot = i < effect.count ? slot_of(coder, effect.variables[i]) : SLOT_NONE;
+        list[i / 4].slots[i % 4] = slot | (i % 4 == 3 && i + 1 < effect.count ? LIST_GOES_ON : 0);
+        fits = fits && slot < EFFECT_IS_LIST;
+        *encoded |= (uint64_t)slot << EFFECT_SLOT_BITS * (i % 4);
     }
     if (!fits) {
-        list[0] = (uint32_t)effect.count;
-        *encoded = (uint64_t)EFFECT_IS_LIST << 48 | plan->lists.count;
-        plan->lists.count += effect.count + 1;
+        *encoded = (uint64_t)EFFECT_IS_LIST << 3 * EFFECT_SLOT_BITS | plan->lists.count;
+        plan->lists.count += parts;
     }
     return PRISM_OK;
 }
@@ -168,7 +169,7 @@ static prism_status add_xors(block_encoder *coder, index_range *level, uint32_t 
         coder->plan->xors.items[level->first + level->count++] =
             (slot_xor){slot_of(coder, coder->block->targets.items[i]), source};
     }
-    return ARRAY_PUSH(&coder->plan->lists, source);
+    return ARRAY_PUSH(&coder->plan->spent, source);
 }
 
 /* Counts `xors` for a level of the segment, adding levels as needed. */
@@ -202,7 +203,7 @@ static prism_status encode_xors(block_encoder *coder, size_t s, program_segment 
     const segment_span span = coder->schedule->segments.items[s];
     const size_t reads = s == 0 ? block->reads.count : 0;
     segment->levels.first = (uint32_t)plan->levels.count;
-    segment->spent.first = (uint32_t)plan->lists.count;
+    segment->spent.first = (uint32_t)plan->spent.count;
     for (size_t r = 0; r < reads; r++) {
         TRY(size_level(plan, segment, 0, block->reads.items[r].targets.count));
     }
@@ -224,7 +225,7 @@ static prism_status encode_xors(block_encoder *coder, size_t s, program_segment 
                          slot_of(coder, v), block->variables.items[v].targets));
         }
     }
-    segment->spent.count = (uint32_t)plan->lists.count - segment->spent.first;
+    segment->spent.count = (uint32_t)plan->spent.count - segment->spent.first;
     return PRISM_OK;
 }
 

@@ -42,11 +42,13 @@ static prism_status add_tails(sampling_plan *plan, long double mean, program_seg
 
     uint32_t surely = 0;
     for (uint64_t top = 1 << GUIDE_BITS; top-- > 0;) {
-        const uint64_t largest = top << (64 - GUIDE_BITS) | low_mask(64 - GUIDE_BITS);
-        while (largest < tails[surely] && surely < UINT16_MAX) {
+        while (top << (64 - GUIDE_BITS) < tails[surely]) {
             surely++;
         }
-        segment->guide[top] = (uint16_t)surely;
+        segment->guide[top] = surely;
+    }
+    while (tails[segment->guide[1 << GUIDE_BITS]] == UINT64_MAX) { /* all but certain */
+        segment->guide[1 << GUIDE_BITS]++;
     }
     return PRISM_OK;
 }
@@ -55,8 +57,7 @@ static prism_status add_tails(sampling_plan *plan, long double mean, program_seg
 
 typedef struct alias_columns {
     alias_entry *entries;
-    uint32_t *threshold_ends;
-    uint32_t first_entry;
+    uint64_t *threshold_ends;
     rated_effect *events; /* whose rates are now shares of one column */
     size_t event_count, count;
 } alias_columns;
@@ -67,15 +68,11 @@ static double column_share(const alias_columns *table, size_t column) {
 
 static void fill_column(const alias_columns *table, size_t column, size_t donor) {
     const double share = column_share(table, column);
-    const uint64_t threshold = share > 0 && share < 1 ? (uint64_t)(share * 0x1p64) : UINT64_MAX;
-    /* A column that only pads the table takes its donor's effect, which saves the second load. */
-    const size_t own = column < table->event_count ? column : donor;
-    table->entries[column] = (alias_entry){table->events[own].effect, (uint32_t)(threshold >> 32),
-                                           table->first_entry + (uint32_t)donor};
-    table->threshold_ends[column] = (uint32_t)threshold;
-    if (share == 0 && own != donor) { /* a donor that gave all that it had */
-        table->entries[column].threshold = table->threshold_ends[column] = 0;
-    }
+    const uint64_t threshold = share < 1 ? (uint64_t)(share * 0x1p64) : UINT64_MAX;
+    const slot_effect own = table->events[column < table->event_count ? column : donor].effect;
+    table->entries[column] = (alias_entry){
+        {own | threshold >> 56 << 56, table->events[donor].effect | threshold >> 48 << 56}};
+    table->threshold_ends[column] = threshold & low_mask(48);
 }
 
 static size_t next_donor(const alias_columns *table, size_t column) {
@@ -126,8 +123,8 @@ prism_status add_event_tables(sampling_plan *plan, rated_effect *events, size_t 
     TRY(ARRAY_RESERVE(&plan->entries, columns));
     TRY(ARRAY_RESERVE(&plan->threshold_ends, columns));
     fill_columns(&(alias_columns){plan->entries.items + segment->first_entry,
-                                  plan->threshold_ends.items + segment->first_entry,
-                                  segment->first_entry, events, count, columns});
+                                  plan->threshold_ends.items + segment->first_entry, events, count,
+                                  columns});
     plan->entries.count = plan->threshold_ends.count += columns;
     return add_tails(plan, rate * bit_mask(plan->program.block_bits), segment);
 }

@@ -94,6 +94,8 @@ static prism_status read_ports(circuit_walk *walk, loop_ports *ports, uint64_t l
                               (net_effect){&sweep->observables[i], 1}));
     }
     walk->in_last_block = false;
+    memset(sweep->next_measurements, 0,
+           MEASUREMENTS_PER_QUBIT * sweep->qubits.count * sizeof *sweep->next_measurements);
     for (uint32_t lookback = 1; lookback <= ports->window; lookback++) {
         TRY(sweep_await(sweep, lookback, &(flip_set){0})); /* a port must be read to be cleared */
     }
@@ -250,6 +252,7 @@ static prism_status sweep_circuit(circuit_walk *walk, sampling_plan **plan) {
     TRY(circuit_rank_qubits(circuit, &sweep->rank_of, &qubits));
     TRY(ALLOCATE(&sweep->qubits.items, qubits));
     sweep->qubits.count = qubits;
+    TRY(ALLOCATE(&sweep->next_measurements, (size_t)MEASUREMENTS_PER_QUBIT * qubits));
     sweep->entries_before = circuit->totals.measurements;
     sweep->awaited_mask = (uint32_t)low_mask(highest_bit(circuit->max_lookback | 1) + 1);
     TRY(ALLOCATE(&sweep->awaited_at, sweep->awaited_mask + 1ULL));
@@ -272,7 +275,7 @@ prism_status plan_from_circuit(const prism_circuit *circuit, const prism_compile
     network_destroy(sweep->net);
     void *arrays[] = {walk.previous,       walk.last,          sweep->rank_of,
                       sweep->qubits.items, sweep->observables, sweep->awaited.items,
-                      sweep->awaited_at,   sweep->chain.items};
+                      sweep->awaited_at,   sweep->chain.items, sweep->next_measurements};
     for (size_t i = 0; i < ARRAY_LENGTH(arrays); i++) {
         free(arrays[i]);
     }

@@ -20,18 +20,6 @@ struct gpu_engine {
     ARRAY_OF(uint64_t) host_tallies;
 };
 
-static size_t aligned_bytes(size_t bytes) {
-    return (bytes + 255) / 256 * 256;
-}
-
-static size_t array_bytes(const sampling_plan *plan) {
-    size_t bytes = 0;
-#define X(type, name) bytes += aligned_bytes(plan->name.count * sizeof(type));
-    PROGRAM_ARRAYS(X)
-#undef X
-    return bytes;
-}
-
 static uint64_t larger(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
@@ -51,23 +39,22 @@ static bool fair_words_fit(const sampling_plan *plan) {
 
 uint64_t gpu_engine_bytes(const sampling_plan *plan) {
     const uint64_t slot_bytes = (plan->program.slot_count + 32ULL) * sizeof(uint32_t);
-    return array_bytes(plan) + (fair_words_fit(plan) ? FAIR_BYTES : 0) +
+    return plan->packed_bytes + (fair_words_fit(plan) ? FAIR_BYTES : 0) +
            (slot_bytes > TILE_BUDGET_BYTES ? larger(GLOBAL_SLOT_BYTES, slot_bytes) : 0) +
            larger(TALLY_BYTES, (TALLY_ONES + plan->totals.outputs) * sizeof(uint64_t));
 }
 
 static prism_status upload_program(gpu_engine *engine) {
     const sampling_plan *plan = engine->plan;
-    TRY(gpu_buffer_reserve(engine->stream, &engine->arrays, array_bytes(plan)));
+    TRY(gpu_buffer_reserve(engine->stream, &engine->arrays, plan->packed_bytes));
     engine->program = plan->program;
-    char *next = engine->arrays.memory;
+    const char *device = engine->arrays.memory;
 #define X(type, name)                                                                              \
-    engine->program.name = (const type *)next;                                                     \
-    TRY(gpu_upload(engine->stream, next, plan->name.items, plan->name.count * sizeof(type)));      \
-    next += aligned_bytes(plan->name.count * sizeof(type));
+    engine->program.name =                                                                         \
+        (const type *)(device + ((const char *)plan->program.name - plan->packed));
     PROGRAM_ARRAYS(X)
 #undef X
-    return PRISM_OK;
+    return gpu_upload(engine->stream, engine->arrays.memory, plan->packed, plan->packed_bytes);
 }
 
 prism_status gpu_engine_create(prism_context *context, gpu_stream *stream,
@@ -101,7 +88,7 @@ static void shape_tiles(sampler_arguments *launch, const sampling_plan *plan) {
     const uint32_t slots = plan->program.slot_count;
     launch->word_bits = tile_word_bits(slots);
     const uint32_t bank_step = launch->request.form == FORM_SHOT_MAJOR
-                                   ? (plan->segments.items[0].outputs + 31) / 32
+                                   ? (plan->program.segments[0].outputs + 31) / 32
                                    : (uint32_t)larger(32 >> launch->word_bits, 1);
     launch->pitch = slots + (bank_step - slots) % 32;
 }

@@ -28,6 +28,7 @@ void plan_destroy(sampling_plan *plan) {
 #define X(type, name) free(plan->name.items);
         PROGRAM_ARRAYS(X)
 #undef X
+        memory_unmap(plan->packed, plan->packed_bytes);
         free(plan);
     }
 }
@@ -109,6 +110,39 @@ static prism_status encode_blocks(sampling_plan *plan, const network *net,
     return set_totals(plan, &total, segments);
 }
 
+static size_t packed_size(size_t bytes) {
+    return (bytes + 63) / 64 * 64;
+}
+
+/* Moves an array to `*next`, and returns where it is now. */
+static void *pack_array(char **next, void *items, size_t bytes) {
+    void *place = bytes ? memcpy(*next, items, bytes) : *next;
+    *next += packed_size(bytes);
+    free(items);
+    return place;
+}
+
+static prism_status pack_arrays(sampling_plan *plan) {
+    size_t counts = 0;
+#define X(type, name)                                                                              \
+    plan->packed_bytes += packed_size(plan->name.count * sizeof(type));                            \
+    counts += plan->name.count;
+    PROGRAM_ARRAYS(X)
+#undef X
+    if (counts > INT32_MAX) {
+        return FAIL(PRISM_ERROR_UNSUPPORTED, "the sampler's tables would have over 2^31 entries");
+    }
+    void *memory = NULL;
+    TRY(memory_map(plan->packed_bytes, &memory));
+    char *next = plan->packed = memory;
+#define X(type, name)                                                                              \
+    plan->program.name = pack_array(&next, plan->name.items, plan->name.count * sizeof(type));     \
+    plan->name.items = NULL;
+    PROGRAM_ARRAYS(X)
+#undef X
+    return PRISM_OK;
+}
+
 static prism_status fill_plan(sampling_plan *plan, const network *net, block_schedule *schedules) {
     const uint32_t ring_slot = (FIRST_PORT + net->port_count + 31) / 32 * 32;
     uint64_t most_slots = 0;
@@ -123,18 +157,9 @@ static prism_status fill_plan(sampling_plan *plan, const network *net, block_sch
     program->block_bits = block_bits < lowest_bit(FAIR_SHOTS) ? block_bits : lowest_bit(FAIR_SHOTS);
     TRY(encode_blocks(plan, net, schedules, ring_slot));
 
-    size_t longest = 0;
-#define X(type, name)                                                                              \
-    program->name = plan->name.items;                                                              \
-    longest = plan->name.count > longest ? plan->name.count : longest;
-    PROGRAM_ARRAYS(X)
-#undef X
     program->segment_count = (uint32_t)plan->segments.count;
     program->fair_bits = plan->totals.fair_bits;
-    return longest <= INT32_MAX
-               ? PRISM_OK
-               : FAIL(PRISM_ERROR_UNSUPPORTED,
-                      "the sampler's plan would have a table of over 2^31 entries");
+    return pack_arrays(plan);
 }
 
 prism_status network_finish(network *net, sampling_plan **plan) {

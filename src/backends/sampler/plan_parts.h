@@ -8,11 +8,14 @@
 
 /* Blocks of shots are sized so that one fits in this much of a GPU's shared memory. The size
  * decides which shots a seed gives, so it is the same for every device. */
-enum { TILE_BUDGET_BYTES = 48 << 10 };
+enum { TILE_BUDGET_BYTES = 56 << 10 };
 
 struct sampling_plan {
-    sampler_program program; /* points into the arrays */
+    sampler_program program; /* points into `packed` */
+    char *packed; /* all the arrays together: one upload, and large pages for scattered reads */
+    size_t packed_bytes;
     plan_totals totals;
+    /* While the plan is being written. */
 #define X(type, name) ARRAY_OF(type) name;
     PROGRAM_ARRAYS(X)
 #undef X

@@ -3,7 +3,7 @@
 #include "support/error.h"
 
 /* Longer segments have fewer barriers, and shorter ones fewer slots. */
-enum { SEGMENT_VARIABLES = 1024 };
+enum { SEGMENT_VARIABLES = 960 };
 
 void block_schedule_free(block_schedule *schedule) {
     free(schedule->variables);

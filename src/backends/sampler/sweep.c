@@ -131,8 +131,36 @@ prism_status sweep_await(circuit_sweep *sweep, uint64_t lookback, const flip_set
     return set_add(sweep, &sweep->awaited.items[*place - 1].set, effect);
 }
 
+/* An error that lasts flips every later measurement of the same thing. So each measurement gets a
+ * relay that flips it and the next one's relay: such an error is then one flip, and a flip of the
+ * outcome alone is two. This is right whichever measurement counts as the next. */
+static prism_status express_by_differences(circuit_sweep *sweep, uint32_t *next_like_it,
+                                           flip_set *output) {
+    const size_t count = *next_like_it ? 2 : 1;
+    const net_variable targets[2] = {*next_like_it - 1, output->variables[0]};
+    *output = (flip_set){.count = (uint32_t)count, .variables = {targets[0]}};
+    TRY(network_add_relay(sweep->net, (net_effect){targets + 2 - count, count},
+                          &output->variables[count - 1]));
+    *next_like_it = output->variables[count - 1] + 1;
+    return PRISM_OK;
+}
+
+static uint32_t *next_measurement_of(const circuit_sweep *sweep, const prism_pauli_term *terms,
+                                     size_t count) {
+    if (count <= 1) {
+        return count ? &sweep->next_measurements[sweep->rank_of[terms->qubit]] : NULL;
+    }
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++) {
+        hash = (hash + 4ULL * terms[i].qubit + terms[i].pauli + 1) * 0x9e3779b97f4a7c15ULL;
+        hash ^= hash >> 32;
+    }
+    return &sweep->next_measurements[sweep->qubits.count +
+                                     hash % ((MEASUREMENTS_PER_QUBIT - 1) * sweep->qubits.count)];
+}
+
 /* Moves back past one entry, and gives what flipping it flips. */
-static prism_status take_entry(circuit_sweep *sweep, flip_set *set) {
+static prism_status take_entry(circuit_sweep *sweep, uint32_t *next_like_it, flip_set *set) {
     uint32_t *place = &sweep->awaited_at[--sweep->entries_before & sweep->awaited_mask];
     *set = (flip_set){0};
     if (*place) {
@@ -147,6 +175,9 @@ static prism_status take_entry(circuit_sweep *sweep, flip_set *set) {
     }
     flip_set output = {.count = 1};
     TRY(network_add_outputs(sweep->net, 1, output.variables));
+    if (next_like_it) {
+        TRY(express_by_differences(sweep, next_like_it, &output));
+    }
     return set_add(sweep, set, &output);
 }
 
@@ -167,7 +198,7 @@ static prism_status undo_measurement(circuit_sweep *sweep, const instruction *st
                                      const prism_pauli_term *terms, size_t count) {
     flip_set entry;
     TRY(undo_collapse(sweep, terms, count));
-    TRY(take_entry(sweep, &entry));
+    TRY(take_entry(sweep, next_measurement_of(sweep, terms, count), &entry));
     TRY(network_add_flip(sweep->net, set_effect(&entry),
                          instruction_flip_probability(sweep->circuit, step)));
     return sense_product(sweep, terms, count, &entry);
@@ -255,7 +286,7 @@ static prism_status undo_noise(circuit_sweep *sweep, const instruction *step) {
         net_effect effects[CHANNEL_MAX_BITS];
         flip_set herald;
         if (noise.heralded) {
-            TRY(take_entry(sweep, &herald));
+            TRY(take_entry(sweep, NULL, &herald));
             effects[pauli_bits] = set_effect(&herald);
         }
         for (size_t j = 0; j < noise.num_qubits; j++) {

@@ -9,9 +9,10 @@
 
 /* A set that outgrows its limit becomes one relay, so the sweep's time is linear and a fault's cost
  * bounded. The detectors of common codes never reach the first limit, and get no relays. Where
- * effects do grow, as in raw records and random circuits, they go on growing, and the second limit
+ * effects do grow, as in deep random circuits, they go on growing, and the second limit
  * keeps them short enough for a table entry; the plan is then close to a Pauli-frame simulation. */
 enum { SET_LIMIT = 14, RELAYED_SET_LIMIT = 3 };
+enum { MEASUREMENTS_PER_QUBIT = 17 };
 
 typedef struct flip_set {
     uint32_t count;
@@ -48,6 +49,9 @@ typedef struct circuit_sweep {
     ARRAY_OF(awaited_entry) awaited;
     uint32_t *awaited_at; /* by index modulo its size: the place in `awaited`, counted from 1 */
     uint32_t awaited_mask;
+
+    /* The relay of the next measurement, counted from 1: by qubit, and then by a product's hash. */
+    uint32_t *next_measurements;
 
     ARRAY_OF(chain_link) chain; /* the links of the open E ... ELSE chain, the last first */
     net_channel channel;        /* the latest, which the next is likely to repeat */
