@@ -3,7 +3,7 @@
 #include "random_script.h"
 
 static uint64_t scaled(uint64_t circuits) {
-    return test_on_standin() ? circuits / 20 : circuits;
+    return test_on_standin() ? circuits / 8 : circuits;
 }
 
 /* Measurements and detectors, under the kind of reference that the seed picks. */

@@ -38,23 +38,21 @@ static uint64_t shots_for(prism_sampler *sampler) {
 
 START_TEST(specimens_by_every_route) {
     const uint64_t starts[] = {0, (UINT64_C(1) << 32) - 50, (UINT64_C(1) << 40) + 4001};
-    const unsigned attempts = test_on_standin() ? 1 : 3;
+    const unsigned attempts = 3;
     prism_context *plain = plain_context(), *contexts[ARRAY_LENGTH(THREADS)];
     for (size_t i = 0; i < ARRAY_LENGTH(THREADS); i++) {
         contexts[i] = test_context(&(prism_setting){"PRISM_THREADS", THREADS[i]}, 1);
     }
     for (specimen which = 0; which < SPECIMEN_COUNT; which++) {
         prism_sampler *reference = specimen_compile(which, plain);
-        const size_t rounds =
-            which == SPECIMEN_TOO_WIDE && test_on_standin() ? 1 : ARRAY_LENGTH(THREADS);
-        for (unsigned round = 0; round < rounds; round++) {
+        for (unsigned round = 0; round < ARRAY_LENGTH(THREADS); round++) {
             uint64_t seed = 10 * which + round;
             const golden truth = golden_create(
                 reference, (prism_shots){shots_for(reference), starts[(round + which) % 3],
                                          .seed = test_random(&seed)});
             prism_sampler *sampler = specimen_compile(which, contexts[round]);
             for (unsigned i = 0; i < attempts; i++) {
-                const prism_shots part = draw_part(&truth, &seed, attempts > 1 ? i : round);
+                const prism_shots part = draw_part(&truth, &seed, i);
                 check_every_route(&truth, contexts[round], sampler, part, round * attempts + i);
             }
             prism_sampler_destroy(sampler);
@@ -92,7 +90,7 @@ START_TEST(every_width) {
     static const uint32_t WIDTHS[] = {1,  2,  7,  8,   9,   16,  17,  31,  32,  33,  63,
                                       64, 65, 96, 127, 128, 129, 257, 511, 512, 513, 650};
     prism_context *plain = plain_context(), *context = test_context(NULL, 0);
-    for (size_t i = 0; i < ARRAY_LENGTH(WIDTHS); i += test_on_standin() ? 3 : 1) {
+    for (size_t i = 0; i < ARRAY_LENGTH(WIDTHS); i++) {
         const uint32_t width = WIDTHS[i];
         const matrix_recipe shape = {width, 2 * (size_t)width, 4, width, 0.7 / width, 1.0 / width};
         check_matrix(plain, context, shape, test_on_standin() ? 700 : 9000,

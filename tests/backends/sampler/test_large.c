@@ -3,7 +3,7 @@
 #include "specimens.h"
 
 static uint64_t scaled(uint64_t circuits) {
-    return test_on_standin() ? (circuits + 7) / 8 : circuits;
+    return test_on_standin() ? (circuits + 1) / 2 : circuits;
 }
 
 static void judge_and_destroy(script *source, prism_context *context, uint64_t shots,
