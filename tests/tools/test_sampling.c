@@ -51,6 +51,7 @@ static const struct {
      "  cat old; ls -A | wc -l",
      "101\nprecious\n5\n"},
     {"printf '\\357\\273\\277101\\r\\n\\r\\n010' > ../r;" REPLAY, "001\n010\n"},
+    {"printf '\\r1\\r' > ../r;" REPLAY "--replay_err_in_format hits", "000\n010\n"},
     {"printf '2, 0,0\\r\\n\\n1\\n' > ../r;" REPLAY "--replay_err_in_format hits", "001\n000\n"},
     {"printf '\\n Shot\\tm1 \\r\\nshot' > ../r;" REPLAY "--replay_err_in_format dets",
      "010\n000\n"},

@@ -73,13 +73,22 @@ static bool get_ptb64(shot_reader *reader, uint8_t *rows) {
 /* ---- Text formats ----
  * A line's end is passed only when the next shot is wanted, since a pipe may not have it yet. */
 
+/* CR, LF and CRLF all become one LF. */
+static void look_at(shot_reader *reader, int character) {
+    if (reader->after_return && character == '\n') {
+        character = getc_unlocked(reader->stream);
+    }
+    reader->after_return = character == '\r';
+    reader->next = reader->after_return ? '\n' : character;
+}
+
 static void advance(shot_reader *reader) {
     reader->line += reader->next == '\n';
-    reader->next = getc_unlocked(reader->stream);
+    look_at(reader, getc_unlocked(reader->stream));
 }
 
 static void skip_blanks(shot_reader *reader) {
-    while (reader->next == ' ' || reader->next == '\t' || reader->next == '\r') {
+    while (reader->next == ' ' || reader->next == '\t') {
         advance(reader);
     }
 }
@@ -123,7 +132,9 @@ static bool get_01(shot_reader *reader, uint8_t *row) {
         }
         next = getc_unlocked(reader->stream);
     }
-    reader->next = next;
+    if (count > 0) {
+        look_at(reader, next);
+    }
     if (count <= bits && !at_line_end(reader)) {
         return expected(reader, "a line of 0 and 1");
     }

@@ -14,7 +14,8 @@ typedef struct shot_reader {
     shot_shape shape; /* whose spans are in the order of the row, from its bit 0 */
     uint64_t shots;   /* read so far */
     uint64_t line;
-    int next; /* in a text format, the character that is to be looked at */
+    int next;          /* in a text format, the character that is to be looked at */
+    bool after_return; /* whether that was a CR */
 } shot_reader;
 
 /* Call reader_close() whatever the answer. */
