@@ -11,7 +11,7 @@
  * bounded. The detectors of common codes never reach the first limit, and get no relays. Where
  * effects do grow, as in deep random circuits, they go on growing, and the second limit
  * keeps them short enough for a table entry; the plan is then close to a Pauli-frame simulation. */
-enum { SET_LIMIT = 14, RELAYED_SET_LIMIT = 3 };
+enum { SET_LIMIT = 14, RELAYED_SET_LIMIT = 2 };
 enum { MEASUREMENTS_PER_QUBIT = 17 };
 
 typedef struct flip_set {
