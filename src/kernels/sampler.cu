@@ -119,20 +119,15 @@ SHARED_INLINE void finish_event(const shot_tile *tile, const block_team *team,
               random[0] & (uint32_t)low_mask(program->block_bits));
 }
 
-/* Each pair's entries are loaded while the pair before it flips its slots. */
 SHARED_INLINE void draw_events(const shot_tile *tile, const block_team *team) {
     const sampler_program *program = &tile->launch->program;
     const alias_entry *entries = program->entries + tile->segment->first_entry;
     const uint32_t column_bits = tile->segment->column_bits;
-    event_pair next = start_events(tile, team, entries, column_bits, team->member);
     const uint32_t count =
         count_events(program, tile->segment, &tile->launch->keys, &tile->place, team->block);
     NO_UNROLL
     for (uint32_t pair = team->member; 2 * pair < count; pair += team->size) {
-        const event_pair events = next;
-        if (2 * (pair + team->size) < count) {
-            next = start_events(tile, team, entries, column_bits, pair + team->size);
-        }
+        const event_pair events = start_events(tile, team, entries, column_bits, pair);
         finish_event(tile, team, events.random.word, events.entries[0], 2 * pair);
         if (2 * pair + 1 < count) {
             finish_event(tile, team, events.random.word + 2, events.entries[1], 2 * pair + 1);
@@ -217,32 +212,36 @@ SHARED_INLINE void draw_faults(const shot_tile *tile) {
 
 /* ---- Relays ---- */
 
-SHARED_INLINE void pass_relays_on(const shot_tile *tile) {
-    const sampler_program *program = &tile->launch->program;
-    const index_range levels = tile->segment->levels;
-    uint32_t *slots = tile_word(tile, own_word(tile));
-    for (uint32_t level = levels.first; level < levels.first + levels.count; level++) {
-        const index_range xors = program->levels[level];
-        FOR_OWN_INDICES (i, tile, xors.count) {
-            const slot_xor step = program->xors[xors.first + i];
-            const uint32_t shots = slots[step.source];
-            xor_if(tile, slots + step.target, shots, shots != 0);
-        }
-        block_barrier();
-    }
-    const index_range spent = tile->segment->spent;
-    FOR_OWN_INDICES (i, tile, spent.count) {
-        slots[program->spent[spent.first + i]] = 0;
-    }
-}
-
-/* ---- Emitting ---- */
-
 SHARED_INLINE uint32_t take_word(uint32_t *word) {
     const uint32_t value = *word;
     *word = 0;
     return value;
 }
+
+/* A thread takes a few words of one relay, so that a level seldom waits for more than one load. */
+SHARED_INLINE void pass_relays_on(const shot_tile *tile) {
+    const sampler_program *program = &tile->launch->program;
+    const index_range levels = tile->segment->levels;
+    const uint32_t part_bits = tile->launch->word_bits > 2 ? tile->launch->word_bits - 2 : 0;
+    const uint32_t part = thread_index() & (uint32_t)low_mask(part_bits);
+    for (uint32_t level = levels.first; level < levels.first + levels.count; level++) {
+        const index_range relays = program->levels[level];
+        NO_UNROLL
+        for (uint32_t i = thread_index() >> part_bits; i < relays.count;
+             i += SAMPLER_THREADS >> part_bits) {
+            uint32_t relay[4];
+            load_constant_words(&program->relays[relays.first + i], relay);
+            NO_UNROLL
+            for (uint32_t word = part; word < tile_words(tile); word += 1U << part_bits) {
+                const uint32_t shots = take_word(tile_word(tile, word) + relay[2]);
+                flip_shots(tile, relay[0] | (uint64_t)relay[1] << 32, word, shots);
+            }
+        }
+        block_barrier();
+    }
+}
+
+/* ---- Emitting ---- */
 
 /* A thread transposes 32 outputs of 32 shots in its registers. Neighbouring lanes have neighbouring
  * words of the same shots, so that their writes coalesce. */

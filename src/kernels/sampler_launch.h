@@ -4,7 +4,7 @@
 
 #include "kernels/sampler_program.h"
 
-enum { SAMPLER_THREADS = 256, SAMPLER_BLOCKS_PER_MULTIPROCESSOR = 4 };
+enum { SAMPLER_THREADS = 256, SAMPLER_BLOCKS_PER_MULTIPROCESSOR = 3 };
 
 /* A thread block takes one tile after another. Word w of slot s is at w * pitch + s. */
 typedef struct sampler_arguments {

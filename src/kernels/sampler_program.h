@@ -89,17 +89,18 @@ typedef struct skip_task {
     uint32_t length, first_site;
 } skip_task;
 
-typedef struct slot_xor {
-    uint32_t target, source;
-} slot_xor;
+/* Reads and clears a relay or a port, and flips its targets where it was 1. */
+typedef struct __attribute__((aligned(16))) relay_step {
+    slot_effect targets;
+    uint32_t slot;
+} relay_step;
 
 typedef struct program_segment {
     uint32_t first_entry, column_bits;
     /* A block has `least_events`, and one more for each tail that its uniform number is below. */
     uint32_t least_events, first_tail;
     index_range fair, thresholds, skips;
-    index_range levels; /* of XORs, each of which needs only the levels before it */
-    index_range spent;  /* relays and ports to clear afterwards */
+    index_range levels; /* of relays, each of which needs only the levels before it */
     uint32_t outputs;
     uint32_t ring_slot, ring_size,
         ring_first; /* outputs wait in a ring; these are multiples of 32 */
@@ -124,8 +125,7 @@ typedef struct program_segment {
     X(index_range, sites)                                                                          \
     X(bounded_effect, outcomes)                                                                    \
     X(index_range, levels)                                                                         \
-    X(slot_xor, xors)                                                                              \
-    X(uint32_t, spent)                                                                             \
+    X(relay_step, relays)                                                                          \
     X(list_part, lists)
 
 typedef struct sampler_program {

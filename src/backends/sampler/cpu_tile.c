@@ -46,8 +46,8 @@ SHARED_INLINE void slot_xor_with(tile_slot *slot, const tile_slot *bits) {
 
 SHARED_INLINE void flip_shots(const cpu_tile *tile, slot_effect effect, const tile_slot *shots) {
     if (!effect_is_list(effect)) {
-        for (uint32_t j = 0; j < 4; j++) {
-            slot_xor_with(&tile->slots[effect_slot(effect, j)], shots);
+        for (; effect; effect >>= EFFECT_SLOT_BITS) {
+            slot_xor_with(&tile->slots[effect_slot(effect, 0)], shots);
         }
         return;
     }
@@ -76,7 +76,7 @@ SHARED_INLINE void flip_four(tile_slot *slots, slot_effect effect, uint32_t shot
 
 /* Works in runs, one stage at a time, so that many of a large table's cache misses overlap. */
 static void draw_events(const cpu_tile *tile, uint32_t first_shot) {
-    enum { RUN_EVENTS = 256 };
+    enum { RUN_EVENTS = 1024, AHEAD = 24 };
     const sampler_program program = *tile->program;
     const uint32_t first_entry = tile->segment->first_entry;
     const alias_entry *entries = program.entries + first_entry;
@@ -87,7 +87,7 @@ static void draw_events(const cpu_tile *tile, uint32_t first_shot) {
     const uint32_t count = count_events(&program, tile->segment, tile->keys, &tile->place, block);
     for (uint32_t first = 0; first < count; first += RUN_EVENTS) {
         const uint32_t length = count - first < RUN_EVENTS ? count - first : RUN_EVENTS;
-        uint64_t events[RUN_EVENTS];
+        uint64_t events[RUN_EVENTS + AHEAD];
         for (uint32_t e = 0; e < length; e += 2 * BATCH_BLOCKS) {
             philox_batch batch = {
                 counters_from(first_event_counter(&tile->place) + (first + e) / 2, true),
@@ -98,13 +98,15 @@ static void draw_events(const cpu_tile *tile, uint32_t first_shot) {
                 events[e + 2 * i + 1] = batch.high.words[i];
             }
         }
-        for (uint32_t e = 0; e < length; e++) {
+        memset(events + length, 0, AHEAD * sizeof *events);
+        for (uint32_t e = 0; e < AHEAD; e++) {
             __builtin_prefetch(&entries[event_column(column_bits, (uint32_t)events[e])]);
         }
         /* Long effects are set aside as their place and shot, with no branch to mispredict. */
         uint64_t listed[RUN_EVENTS];
         uint32_t listed_count = 0;
         for (uint32_t e = 0; e < length; e++) {
+            __builtin_prefetch(&entries[event_column(column_bits, (uint32_t)events[e + AHEAD])]);
             const uint32_t column = event_column(column_bits, (uint32_t)events[e]);
             const uint32_t threshold = entry_threshold(entries[column]);
             bool second = events[e] >> 48 > threshold;
@@ -119,9 +121,8 @@ static void draw_events(const cpu_tile *tile, uint32_t first_shot) {
             flip_four(slots, effect & ((uint64_t)effect_is_list(effect) - 1), shot);
         }
         for (uint32_t i = 0; i < listed_count; i++) {
-            __builtin_prefetch(program.lists + (listed[i] >> 32));
-        }
-        for (uint32_t i = 0; i < listed_count; i++) {
+            __builtin_prefetch(program.lists +
+                               (listed[i + AHEAD < listed_count ? i + AHEAD : i] >> 32));
             flip_listed(slots, program.lists + (listed[i] >> 32), (uint32_t)listed[i]);
         }
     }
@@ -235,32 +236,28 @@ static void draw_faults(const cpu_tile *tile) {
     draw_fair_bits(tile);
 }
 
-static void pass_relays_on(const cpu_tile *tile) {
-    const sampler_program *program = tile->program;
-    const index_range levels = tile->segment->levels;
-    if (levels.count == 0) {
-        return;
-    }
-    tile_slot *slots = tile->slots;
-    const index_range last = program->levels[levels.first + levels.count - 1];
-    const slot_xor *xors = program->xors;
-    for (uint32_t i = program->levels[levels.first].first; i < last.first + last.count; i++) {
-        slot_xor_with(&slots[xors[i].target], &slots[xors[i].source]);
-    }
-    const index_range spent = tile->segment->spent;
-    const uint32_t *spent_slots = program->spent;
-    for (uint32_t i = spent.first; i < spent.first + spent.count; i++) {
-        slots[spent_slots[i]] = (tile_slot){0};
-    }
-}
-
-/* ---- Emitting ---- */
-
 SHARED_INLINE tile_slot take_slot(tile_slot *slot) {
     const tile_slot bits = *slot;
     *slot = (tile_slot){0};
     return bits;
 }
+
+static void pass_relays_on(const cpu_tile *shared_tile) {
+    const cpu_tile tile = {.program = shared_tile->program, .slots = shared_tile->slots};
+    const index_range levels = shared_tile->segment->levels;
+    if (levels.count == 0) {
+        return;
+    }
+    const index_range *first = &tile.program->levels[levels.first];
+    const index_range *last = first + levels.count - 1;
+    const relay_step *end = tile.program->relays + last->first + last->count;
+    for (const relay_step *relay = tile.program->relays + first->first; relay < end; relay++) {
+        const tile_slot shots = take_slot(&tile.slots[relay->slot]);
+        flip_shots(&tile, relay->targets, &shots);
+    }
+}
+
+/* ---- Emitting ---- */
 
 /* Word i of a row's 32 outputs ends up with shot 32 w + i in its lane w. */
 static void transpose_outputs(const cpu_tile *tile, uint32_t row_word, tile_slot transposed[32]) {

@@ -162,70 +162,62 @@ static prism_status encode_sources(block_encoder *coder, size_t s, program_segme
 
 /* ---- Relays and ports ---- */
 
-/* Appends to a level, which has room. The source is cleared after the segment. */
-static prism_status add_xors(block_encoder *coder, index_range *level, uint32_t source,
-                             index_range targets) {
-    for (uint32_t i = targets.first; i < targets.first + targets.count; i++) {
-        coder->plan->xors.items[level->first + level->count++] =
-            (slot_xor){slot_of(coder, coder->block->targets.items[i]), source};
-    }
-    return ARRAY_PUSH(&coder->plan->spent, source);
+/* Appends to a level of the segment, which has room. */
+static prism_status add_relay(block_encoder *coder, const program_segment *segment, uint32_t level,
+                              uint32_t slot, index_range targets) {
+    index_range *relays = &coder->plan->levels.items[segment->levels.first + level];
+    relay_step *relay = &coder->plan->relays.items[relays->first + relays->count++];
+    *relay = (relay_step){.slot = slot};
+    coder->work->xors += targets.count + 1;
+    return encode_effect(coder, stored_effect(coder->block, targets), &relay->targets);
 }
 
-/* Counts `xors` for a level of the segment, adding levels as needed. */
-static prism_status size_level(sampling_plan *plan, program_segment *segment, uint32_t level,
-                               uint32_t xors) {
+/* Counts one more relay in a level of the segment, adding levels as needed. */
+static prism_status count_relay(sampling_plan *plan, program_segment *segment, uint32_t level) {
     for (; segment->levels.count <= level; segment->levels.count++) {
         TRY(ARRAY_PUSH(&plan->levels, ((index_range){0, 0})));
     }
-    plan->levels.items[segment->levels.first + level].count += xors;
+    plan->levels.items[segment->levels.first + level].count++;
     return PRISM_OK;
 }
 
-static prism_status make_room_for_levels(block_encoder *coder, const program_segment *segment) {
-    sampling_plan *plan = coder->plan;
+static prism_status make_room_for_levels(sampling_plan *plan, const program_segment *segment) {
     for (uint32_t i = 0; i < segment->levels.count; i++) {
         index_range *level = &plan->levels.items[segment->levels.first + i];
-        const uint32_t xors = level->count;
-        TRY(ARRAY_RESERVE(&plan->xors, xors));
-        *level = (index_range){(uint32_t)plan->xors.count, 0};
-        plan->xors.count += xors;
-        coder->work->xors += xors;
-        coder->work->weight += xors;
+        const uint32_t count = level->count;
+        TRY(ARRAY_RESERVE(&plan->relays, count));
+        *level = (index_range){(uint32_t)plan->relays.count, 0};
+        plan->relays.count += count;
     }
     return PRISM_OK;
 }
 
-static prism_status encode_xors(block_encoder *coder, size_t s, program_segment *segment) {
+static prism_status encode_relays(block_encoder *coder, size_t s, program_segment *segment) {
     sampling_plan *plan = coder->plan;
     const net_block *block = coder->block;
     const variable_plan *variables = coder->schedule->variables;
     const segment_span span = coder->schedule->segments.items[s];
     const size_t reads = s == 0 ? block->reads.count : 0;
     segment->levels.first = (uint32_t)plan->levels.count;
-    segment->spent.first = (uint32_t)plan->spent.count;
     for (size_t r = 0; r < reads; r++) {
-        TRY(size_level(plan, segment, 0, block->reads.items[r].targets.count));
+        TRY(count_relay(plan, segment, 0));
     }
     for (uint32_t v = span.lowest; v < span.end; v++) {
         if (is_live_relay(block, coder->schedule, v)) {
-            TRY(size_level(plan, segment, variables[v].level,
-                           block->variables.items[v].targets.count));
+            TRY(count_relay(plan, segment, variables[v].level));
         }
     }
-    TRY(make_room_for_levels(coder, segment));
+    TRY(make_room_for_levels(plan, segment));
     for (size_t r = 0; r < reads; r++) {
-        const port_read read = block->reads.items[r];
-        TRY(add_xors(coder, &plan->levels.items[segment->levels.first], port_slot(read.port),
-                     read.targets));
+        TRY(add_relay(coder, segment, 0, port_slot(block->reads.items[r].port),
+                      block->reads.items[r].targets));
     }
     for (uint32_t v = span.end; v-- > span.lowest;) {
         if (is_live_relay(block, coder->schedule, v)) {
-            TRY(add_xors(coder, &plan->levels.items[segment->levels.first + variables[v].level],
-                         slot_of(coder, v), block->variables.items[v].targets));
+            TRY(add_relay(coder, segment, variables[v].level, slot_of(coder, v),
+                          block->variables.items[v].targets));
         }
     }
-    segment->spent.count = (uint32_t)plan->spent.count - segment->spent.first;
     return PRISM_OK;
 }
 
@@ -254,7 +246,7 @@ static prism_status encode_segments(block_encoder *coder) {
                                        span.outputs ? span.first_output % schedule->ring_size : 0};
         coder->work->outputs += span.outputs;
         TRY(encode_sources(coder, s, &segment));
-        TRY(encode_xors(coder, s, &segment));
+        TRY(encode_relays(coder, s, &segment));
         TRY(ARRAY_PUSH(&coder->plan->segments, segment));
     }
     return PRISM_OK;

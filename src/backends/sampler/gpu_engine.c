@@ -90,7 +90,9 @@ static void shape_tiles(sampler_arguments *launch, const sampling_plan *plan) {
     const uint32_t bank_step = launch->request.form == FORM_SHOT_MAJOR
                                    ? (plan->program.segments[0].outputs + 31) / 32
                                    : (uint32_t)larger(32 >> launch->word_bits, 1);
-    launch->pitch = slots + (bank_step - slots) % 32;
+    const uint32_t pitch = slots + (bank_step - slots) % 32;
+    launch->pitch =
+        sizeof(uint32_t) * pitch << launch->word_bits <= TILE_BUDGET_BYTES ? pitch : slots;
 }
 
 static prism_status fill_fair_words(gpu_engine *engine, sampler_arguments *launch) {

@@ -15,7 +15,7 @@ static const double SECONDS_PER_BIT = 0.02e-9;
 static const double SECONDS_PER_XOR = 0.002e-9;
 
 uint32_t tile_word_bits(uint32_t slot_count) {
-    const uint32_t words = TILE_BUDGET_BYTES / sizeof(uint32_t) / (slot_count + 32);
+    const uint32_t words = TILE_BUDGET_BYTES / sizeof(uint32_t) / slot_count;
     return highest_bit((words < PLAN_TILE_SHOTS / 32 ? words : PLAN_TILE_SHOTS / 32) | 1);
 }
 

@@ -3,7 +3,9 @@
 #include "support/error.h"
 
 /* Longer segments have fewer barriers, and shorter ones fewer slots. */
-enum { SEGMENT_VARIABLES = 960 };
+enum { SEGMENT_VARIABLES = 1024 };
+/* A shot's 32 bytes, which a GPU's cache can write without reading them first. */
+enum { EMITTED_TOGETHER = 256 };
 
 void block_schedule_free(block_schedule *schedule) {
     free(schedule->variables);
@@ -25,7 +27,7 @@ uint32_t choice_segment(const net_block *block, const block_schedule *schedule,
     return segment;
 }
 
-/* Segments emit whole words of outputs, but for the last. Ports belong to the last. */
+/* Segments emit whole groups of outputs, but for the last. Ports belong to the last. */
 static prism_status cut_segments(const net_block *block, block_schedule *schedule) {
     const uint32_t count = (uint32_t)block->variables.count;
     uint32_t ports = 0;
@@ -45,7 +47,8 @@ static prism_status cut_segments(const net_block *block, block_schedule *schedul
                 (variable_plan){(uint32_t)schedule->segments.count, NEVER, outputs, 0};
             outputs += block->variables.items[v].kind == VARIABLE_OUTPUT;
         }
-        span.outputs = (span.lowest ? outputs / 32 * 32 : outputs) - span.first_output;
+        span.outputs =
+            (span.lowest ? outputs - outputs % EMITTED_TOGETHER : outputs) - span.first_output;
         TRY(ARRAY_PUSH(&schedule->segments, span));
     } while (span.lowest > 0);
     return PRISM_OK;

@@ -229,8 +229,8 @@ prism_status prism_sampler_sample(prism_sampler *sampler, const prism_shots *sho
 static prism_status fill_device_array(sampler_call *call, void *shared) {
     array_job *job = shared;
     sampler_on_gpu *gpu = &job->sampler->gpu;
-    TRY(gpu_buffer_reserve(gpu->stream, &gpu->handed_out,
-                           chunk_bytes(call, job->layout, call->shots.shots)));
+    const size_t rows = shape_of(job->sampler, job->layout, call->shots.shots).rows;
+    TRY(gpu_buffer_reserve(gpu->stream, &gpu->handed_out, rows * job->stride));
     job->data = gpu->handed_out.memory;
     return draw_in_place(call, job, job->sampler->info.num_outputs > 0 ? call->shots.shots : 0);
 }
@@ -241,8 +241,11 @@ prism_status prism_sampler_sample_on_device(prism_sampler *sampler, const prism_
     *bits = (prism_shot_bits){0};
     TRY(check_call(sampler, shots, layout));
     const shape size = shape_of(sampler, layout, shots->shots);
+    /* Long rows are written in pieces, which are quickest if they start at multiples of 32 bytes.
+     */
+    const size_t words = words_of_bits(size.row_bits);
     array_job job = {sampler, layout, shots->first_shot, NULL,
-                     words_of_bits(size.row_bits) * sizeof(uint32_t)};
+                     (words > 64 ? (words + 7) / 8 * 8 : words) * sizeof(uint32_t)};
     if (!fits_in_memory(size.rows, job.stride)) {
         return FAIL(PRISM_ERROR_MEMORY, "out of GPU memory: %s is needed",
                     bytes_as_text((double)size.rows * (double)job.stride).text);
