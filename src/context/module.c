@@ -4,22 +4,28 @@
 #include "support/error.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define KERNEL_NAME(name, arguments) #name,
 static const char *const KERNEL_NAMES[KERNEL_COUNT] = {KERNEL_TABLE(KERNEL_NAME)};
+
+static bool share_first_word(const char *a, const char *b) {
+    return strncmp(a, b, strcspn(a, "_") + 1) == 0;
+}
 
 /* Also lets each kernel ask for all the shared memory that a block can have. */
 static prism_status resolve_kernels(gpu_device *gpu) {
     const driver_library *driver = &gpu->driver;
     const int block_bytes = (int)gpu->properties.shared_bytes_per_block;
     int least_bytes = block_bytes;
-    for (int i = 0; i < KERNEL_COUNT; i++) {
+    for (int i = 0, unit = 0; i < KERNEL_COUNT; i++) {
         cuda_function *kernel = &gpu->kernels[i];
         int static_bytes = 0;
-        cuda_result result = RESULT_NOT_FOUND;
-        for (int unit = 0; unit < gpu->unit_count && result == RESULT_NOT_FOUND; unit++) {
-            result = driver->module_function(kernel, gpu->units[unit], KERNEL_NAMES[i]);
-        }
+        unit += i > 0 && !share_first_word(KERNEL_NAMES[i - 1], KERNEL_NAMES[i]);
+        cuda_result result =
+            unit < gpu->unit_count
+                ? driver->module_function(kernel, gpu->units[unit], KERNEL_NAMES[i])
+                : RESULT_NOT_FOUND;
         if (!result) {
             result = driver->function_get(&static_bytes, FUNCTION_STATIC_SHARED_BYTES, *kernel);
         }

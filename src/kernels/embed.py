@@ -19,7 +19,7 @@ def main() -> None:
     arrays_path, module_path, *paths = map(Path, sys.argv[1:])
     files = {f"kernels/{path.name}": path.read_bytes() for path in paths}
     units: dict[str, str] = {}
-    for path in paths:
+    for path in sorted(paths):
         if path.suffix == ".cu":
             family = path.stem.split("_")[0]
             units.setdefault(family, '#include "kernels/device.cuh"\n')

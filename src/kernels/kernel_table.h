@@ -1,4 +1,6 @@
-/* Every entry point of the kernel module: X(name, type of its one by-value argument). */
+/* Every entry point of the kernel module: X(name, type of its one by-value argument). A name's
+ * first word is that of its file, which is its unit of compilation, and units go in alphabetical
+ * order. */
 #ifndef KERNELS_KERNEL_TABLE_H
 #define KERNELS_KERNEL_TABLE_H
 
@@ -6,6 +8,9 @@
     X(fill_words, fill_words_arguments)                                                            \
     X(histogram_count, histogram_arguments)                                                        \
     X(histogram_collect, histogram_table)                                                          \
+    X(sampler_in_shared, sampler_arguments)                                                        \
+    X(sampler_in_global, sampler_arguments)                                                        \
+    X(sampler_zero_rows, zero_rows_arguments)                                                      \
     X(statevector_pass_tensor, tile_arguments)                                                     \
     X(statevector_pass_fma, tile_arguments)                                                        \
     X(statevector_gather, gather_arguments)                                                        \
@@ -16,15 +21,12 @@
     X(tableau_layers, layer_arguments)                                                             \
     X(tableau_row_product, row_product_arguments)                                                  \
     X(tableau_evaluate, evaluate_arguments)                                                        \
-    X(panel_load, panel_arguments)                                                                 \
-    X(panel_words, panel_arguments)                                                                \
-    X(panel_find_pivots, panel_arguments)                                                          \
-    X(panel_masks, panel_arguments)                                                                \
-    X(panel_sweep, panel_arguments)                                                                \
-    X(panel_factors, panel_arguments)                                                              \
-    X(panel_finish, panel_arguments)                                                               \
-    X(sampler_in_shared, sampler_arguments)                                                        \
-    X(sampler_in_global, sampler_arguments)                                                        \
-    X(sampler_zero_rows, zero_rows_arguments)
+    X(tableau_panel_load, panel_arguments)                                                         \
+    X(tableau_panel_words, panel_arguments)                                                        \
+    X(tableau_panel_find_pivots, panel_arguments)                                                  \
+    X(tableau_panel_masks, panel_arguments)                                                        \
+    X(tableau_panel_sweep, panel_arguments)                                                        \
+    X(tableau_panel_factors, panel_arguments)                                                      \
+    X(tableau_panel_finish, panel_arguments)
 
 #endif

@@ -51,7 +51,7 @@ KERNEL(tableau_evaluate, evaluate_arguments, TABLEAU_THREADS, 4) {
 }
 
 /* A warp for each measurement and chunk. */
-KERNEL(panel_load, panel_arguments, TABLEAU_THREADS, 4) {
+KERNEL(tableau_panel_load, panel_arguments, TABLEAU_THREADS, 4) {
     const tableau_view *view = &arguments.view;
     const uint32_t k = tableau_thread() / view->words;
     const uint32_t word = tableau_thread() % view->words;
@@ -71,7 +71,7 @@ KERNEL(panel_load, panel_arguments, TABLEAU_THREADS, 4) {
 }
 
 /* A warp for each word of each half. */
-KERNEL(panel_words, panel_arguments, TABLEAU_THREADS, 4) {
+KERNEL(tableau_panel_words, panel_arguments, TABLEAU_THREADS, 4) {
     const uint32_t lane = thread_index() % 32;
     const uint32_t half = tableau_thread() / 32 / arguments.view.words;
     const uint32_t word = tableau_thread() / 32 % arguments.view.words;
@@ -135,7 +135,7 @@ SHARED_INLINE void find_pivots(const panel_arguments *panel, pivot_workspace *wo
     }
 }
 
-KERNEL(panel_find_pivots, panel_arguments, LONE_BLOCK_THREADS, 1) {
+KERNEL(tableau_panel_find_pivots, panel_arguments, LONE_BLOCK_THREADS, 1) {
     pivot_workspace *work = (pivot_workspace *)shared_memory();
     const panel_pivots *pivots = &work->pivots;
     panel_state *state = arguments.state;
@@ -200,7 +200,7 @@ SHARED_INLINE void warp_add_crossings(uint64_t left, uint64_t right, uint64_t *c
 }
 
 /* A thread for each pair of partner rows, then one for each qubit, the spare ones included. */
-KERNEL(panel_masks, panel_arguments, TABLEAU_THREADS, 2) {
+KERNEL(tableau_panel_masks, panel_arguments, TABLEAU_THREADS, 2) {
     panel_state *state = arguments.state;
     const uint32_t rows = 64 * arguments.view.words;
     const uint32_t row = tableau_thread();
@@ -303,7 +303,7 @@ SHARED_INLINE uint64_t sweep_qubit(const tableau_view *view, const uint64_t *tab
     return old[1] & change[0];
 }
 
-KERNEL(panel_sweep, panel_arguments, 32 * SWEEP_WARPS, 3) {
+KERNEL(tableau_panel_sweep, panel_arguments, 32 * SWEEP_WARPS, 3) {
     const tableau_view *view = &arguments.view;
     if (!arguments.state->pivots.random) {
         return;
@@ -342,7 +342,7 @@ KERNEL(panel_sweep, panel_arguments, 32 * SWEEP_WARPS, 3) {
 }
 
 /* One block, with a thread for each side and measurement. */
-KERNEL(panel_factors, panel_arguments, 2 * PANEL_SIZE, 1) {
+KERNEL(tableau_panel_factors, panel_arguments, 2 * PANEL_SIZE, 1) {
     const uint64_t random = arguments.state->pivots.random;
     if (!random) {
         return;
@@ -369,7 +369,7 @@ KERNEL(panel_factors, panel_arguments, 2 * PANEL_SIZE, 1) {
 }
 
 /* A warp for each measurement, then a thread for each row, then one for each column. */
-KERNEL(panel_finish, panel_arguments, TABLEAU_THREADS, 4) {
+KERNEL(tableau_panel_finish, panel_arguments, TABLEAU_THREADS, 4) {
     const panel_pivots *pivots = &arguments.state->pivots;
     const uint32_t lane = thread_index() % 32;
     const uint32_t rows = 64 * arguments.view.words;

@@ -10,9 +10,8 @@
 /* A set that outgrows its limit becomes one relay, so the sweep's time is linear and a fault's cost
  * bounded. The detectors of common codes never reach the first limit, and get no relays. Where
  * effects do grow, as in deep random circuits, they go on growing, and the second limit
- * makes every sum a relay. The plan is then a Pauli-frame simulation, which was measured to be the
- * fastest there. */
-enum { SET_LIMIT = 14, RELAYED_SET_LIMIT = 1 };
+ * keeps them short. The plan is then close to a Pauli-frame simulation. */
+enum { SET_LIMIT = 14, RELAYED_SET_LIMIT = 2 };
 enum { MEASUREMENTS_PER_QUBIT = 17 };
 
 typedef struct flip_set {

@@ -138,15 +138,15 @@ static prism_status gpu_run_panel(tableau_executor *self) {
         gpu_kernel kernel;
         gpu_grid grid;
     } stages[] = {
-        {KERNEL_panel_load, thread_grid(panel->count * words)},
-        {KERNEL_panel_words, thread_grid(words * 2 * 32)},
-        {KERNEL_panel_find_pivots, {1, LONE_BLOCK_THREADS, LONE_BLOCK_SHARED_BYTES}},
-        {KERNEL_panel_masks, thread_grid(64 * words + qubits)},
-        {KERNEL_panel_sweep,
+        {KERNEL_tableau_panel_load, thread_grid(panel->count * words)},
+        {KERNEL_tableau_panel_words, thread_grid(words * 2 * 32)},
+        {KERNEL_tableau_panel_find_pivots, {1, LONE_BLOCK_THREADS, LONE_BLOCK_SHARED_BYTES}},
+        {KERNEL_tableau_panel_masks, thread_grid(64 * words + qubits)},
+        {KERNEL_tableau_panel_sweep,
          {chunk_blocks(gpu, qubits, 4 * SWEEP_WARPS, SWEEP_BLOCKS_PER_MULTIPROCESSOR),
           32 * SWEEP_WARPS, SWEEP_SHARED_BYTES}},
-        {KERNEL_panel_factors, {1, 2 * PANEL_SIZE, LONE_BLOCK_SHARED_BYTES}},
-        {KERNEL_panel_finish, thread_grid(32ULL * PANEL_SIZE + 2 * (64 * words + qubits))},
+        {KERNEL_tableau_panel_factors, {1, 2 * PANEL_SIZE, LONE_BLOCK_SHARED_BYTES}},
+        {KERNEL_tableau_panel_finish, thread_grid(32ULL * PANEL_SIZE + 2 * (64 * words + qubits))},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(stages); i++) {
         TRY(gpu_launch(gpu->stream, stages[i].kernel, stages[i].grid, panel));
