@@ -134,6 +134,7 @@ static prism_status append_entry(measurement_record *record, uint8_t entry, uint
 }
 
 prism_status tableau_record_constant(prism_tableau *tableau, bool value) {
+    REQUIRE_TABLEAU(tableau);
     return tableau_conclude(tableau, append_entry(&tableau->record, value, NO_SLOT));
 }
 

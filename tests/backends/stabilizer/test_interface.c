@@ -137,6 +137,7 @@ static void assert_broken(twin *self, prism_tableau *sound) {
     uint8_t entry = 0;
     int expectation = 0;
     const prism_status statuses[] = {
+        tableau_record_constant(tableau, false),
         prism_tableau_apply(tableau, PRISM_GATE_H, &qubit, 1),
         prism_tableau_apply_product_phase(tableau, &term, 1, false),
         prism_tableau_apply_if(tableau, 0, PRISM_PAULI_X, 0),
