@@ -141,7 +141,8 @@ PRISM_API prism_status prism_tableau_multiply_rows(prism_tableau *tableau, uint3
 PRISM_API prism_status prism_tableau_export(prism_tableau *tableau, uint64_t *words,
                                             uint8_t *signs);
 
-/* Replaces the state, and keeps the record. Checking takes time cubic in n, on the CPU.
+/* Replaces the state, and keeps the record. Importing into a broken tableau drops the entries that
+ * were never computed, and any after them. Checking takes time cubic in n, on the CPU.
  * Errors: ARGUMENT, naming the fault, unless each row anticommutes with its partner and no other,
  * every sign is 0 or 1, and no bit past qubit n - 1 is set. */
 PRISM_API prism_status prism_tableau_import(prism_tableau *tableau, const uint64_t *words,
