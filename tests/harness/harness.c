@@ -103,6 +103,19 @@ static bool gpu_is_usable(void) {
     return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
+/* In a child, for the same reason. */
+bool test_is_too_large(test_fit_query *fits, uint32_t num_qubits) {
+    const pid_t child = fork();
+    if (child == 0) {
+        prism_context *context = NULL;
+        bool answer = false;
+        _exit(prism_context_create(NULL, 0, &context) == PRISM_OK &&
+              fits(context, num_qubits, &answer) == PRISM_OK && !answer);
+    }
+    int status = 0;
+    return child > 0 && waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 1;
+}
+
 int main(int argc, char **argv) {
     const char *name = argc > 1 ? argv[1] : "cpu";
     for (size_t i = 0; i < ARRAY_LENGTH(DEVICES); i++) {

@@ -34,6 +34,11 @@ standin_state *test_standin(void);
 /* Ends the program as skipped. For test_suite() to call, when something that it needs is absent. */
 _Noreturn void test_skip(const char *reason);
 
+/* Whether `fits` says no to that many qubits; a failure to ask is left for the test to meet. It
+ * leaves CUDA unstarted in this process, so test_suite() may call it. */
+typedef prism_status test_fit_query(prism_context *context, uint32_t num_qubits, bool *fits);
+bool test_is_too_large(test_fit_query *fits, uint32_t num_qubits);
+
 #define ASSERT_OK(call) ck_assert_msg((call) == PRISM_OK, "%s: %s", #call, prism_last_error())
 
 /* The call fails with `status`, and its message contains `text`. */

@@ -4,8 +4,6 @@
 #include "twin.h"
 
 #include <stdio.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { GPU_QUBITS = 200000, CPU_QUBITS = 5000, LAYERS = 12, SAMPLED = 300 };
 
@@ -157,21 +155,9 @@ START_TEST(known_answers_within_twice_the_memory) {
 }
 END_TEST
 
-/* In a child, because the test is forked from this process and could not use CUDA after it. */
-static bool is_too_large(void) {
-    const pid_t child = fork();
-    if (child == 0) {
-        prism_context *context = NULL;
-        bool fits = false;
-        _exit(prism_context_create(NULL, 0, &context) == PRISM_OK &&
-              prism_context_tableau_fits(context, GPU_QUBITS, &fits) == PRISM_OK && !fits);
-    }
-    int status = 0;
-    return child > 0 && waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 1;
-}
-
 Suite *test_suite(void) {
-    if (test_on_standin() || (test_on_real_gpu() && is_too_large())) {
+    if (test_on_standin() ||
+        (test_on_real_gpu() && test_is_too_large(prism_context_tableau_fits, GPU_QUBITS))) {
         test_skip("this needs a GPU with room for 200,000 qubits");
     }
     return suite_of("stabilizer huge",

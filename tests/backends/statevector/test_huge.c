@@ -4,8 +4,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { QUBITS = 32, LAYERS = 6 };
 
@@ -55,21 +53,8 @@ START_TEST(a_circuit_and_its_inverse_cancel) {
 }
 END_TEST
 
-/* In a child, because the test is forked from this process and could not use CUDA after it. */
-static bool is_too_large(void) {
-    const pid_t child = fork();
-    if (child == 0) {
-        prism_context *context = NULL;
-        bool fits = false;
-        _exit(prism_context_create(NULL, 0, &context) == PRISM_OK &&
-              prism_context_statevector_fits(context, QUBITS, &fits) == PRISM_OK && !fits);
-    }
-    int status = 0;
-    return child > 0 && waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 1;
-}
-
 Suite *test_suite(void) {
-    if (!test_on_real_gpu() || is_too_large()) {
+    if (!test_on_real_gpu() || test_is_too_large(prism_context_statevector_fits, QUBITS)) {
         test_skip("this needs a GPU with room for 32 qubits");
     }
     return suite_of("statevector huge", (const TTest *[]){a_circuit_and_its_inverse_cancel, NULL});
