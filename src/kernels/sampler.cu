@@ -243,6 +243,29 @@ SHARED_INLINE void pass_relays_on(const shot_tile *tile) {
 
 /* ---- Emitting ---- */
 
+/* Takes a word of shots of each output in `own`, for the word of a row that starts `next` bits past
+ * the segment's first such word. */
+SHARED_INLINE void take_row_word(const shot_tile *tile, uint32_t word, uint32_t next, uint32_t own,
+                                 uint32_t bits[32]) {
+    const program_segment *segment = tile->segment;
+    /* The word's first outputs are at the end of one group of 32 slots, and the rest start
+     * another. */
+    const uint32_t early = tile->place.first_output % 32;
+    uint32_t *later = tile_word(tile, word) + output_slot(segment, next) - early;
+    if (early == 0) {
+        UNROLL
+        for (uint32_t j = 0; j < 32; j++) {
+            bits[j] = take_word(later + j);
+        }
+    } else {
+        uint32_t *earlier = tile_word(tile, word) + output_slot(segment, next ? next - early : 0);
+        UNROLL
+        for (uint32_t j = 0; j < 32; j++) {
+            bits[j] = bit_at(own, j) ? take_word((j < early ? earlier : later) + j) : 0;
+        }
+    }
+}
+
 /* A thread transposes 32 outputs of 32 shots in its registers. Neighbouring lanes have neighbouring
  * words of the same shots, so that their writes coalesce. */
 SHARED_INLINE void emit_shot_major(const shot_tile *tile) {
@@ -256,25 +279,8 @@ SHARED_INLINE void emit_shot_major(const shot_tile *tile) {
         const uint32_t word = item / row_words;
         const uint32_t row_word = first_output / 32 + item % row_words;
         const uint32_t own = outputs_in_word(first_output, segment->outputs, row_word);
-        /* The word's first outputs are at the end of one group of 32 slots, and the rest start
-         * another. */
-        const uint32_t early = first_output % 32;
-        const uint32_t next = 32 * (item % row_words);
-        uint32_t *later = tile_word(tile, word) + output_slot(segment, next) - early;
         uint32_t bits[32];
-        if (early == 0) {
-            UNROLL
-            for (uint32_t j = 0; j < 32; j++) {
-                bits[j] = take_word(later + j);
-            }
-        } else {
-            uint32_t *earlier =
-                tile_word(tile, word) + output_slot(segment, next ? next - early : 0);
-            UNROLL
-            for (uint32_t j = 0; j < 32; j++) {
-                bits[j] = bit_at(own, j) ? take_word((j < early ? earlier : later) + j) : 0;
-            }
-        }
+        take_row_word(tile, word, 32 * (item % row_words), own, bits);
         transpose_32x32(bits);
 
         const uint32_t reference = request->reference ? request->reference[row_word] & own : 0;

@@ -166,6 +166,7 @@ SHARED_INLINE void program_advance(const sampler_program *program, program_place
     place->first_fair += done->fair.count;
     place->first_output += done->outputs;
     place->segment++;
+    /* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): a loop opens before it ends */
     if (done->loop_repetitions > 0) {
         left[place->depth++] = done->loop_repetitions;
     } else if (done->loop_start > 0 && --left[place->depth - 1] > 0) {
@@ -173,6 +174,7 @@ SHARED_INLINE void program_advance(const sampler_program *program, program_place
     } else if (done->loop_start > 0) {
         place->depth--;
     }
+    /* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
 }
 
 SHARED_INLINE uint32_t output_slot(const program_segment *segment, uint32_t output) {

@@ -5,12 +5,12 @@
 #define UNROLL _Pragma("GCC unroll 16")
 #define EACH_VECTOR(v)                                                                             \
     UNROLL                                                                                         \
-    for (int v = 0; (v) < SLOT_VECTORS; (v)++)
+    for (int v = 0; (v) < SLOT_VECTORS; (v)++) /* NOLINT(bugprone-macro-parentheses): declared */
 
 typedef uint32_t shot_bits __attribute__((vector_size(sizeof(word_vector)), may_alias));
 
-SHARED_INLINE void atomic_xor32(uint32_t *word,
-                                uint32_t bits) { /* NOLINT(readability-non-const-parameter) */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes through it */
+SHARED_INLINE void atomic_xor32(uint32_t *word, uint32_t bits) {
     __atomic_fetch_xor(word, bits, __ATOMIC_RELAXED);
 }
 
@@ -25,6 +25,7 @@ typedef union tile_slot {
 } tile_slot;
 
 typedef struct cpu_tile {
+    tile_slot wanted;
     const sampler_program *program;
     const sample_request *request;
     const sampler_keys *keys;
@@ -32,7 +33,6 @@ typedef struct cpu_tile {
     tile_slot *slots;
     uint64_t first_shot;
     program_place place;
-    tile_slot wanted;
     bool all_wanted;
 } cpu_tile;
 

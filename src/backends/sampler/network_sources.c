@@ -167,7 +167,7 @@ prism_status network_add_channel(network *net, const net_channel *channel,
     fingerprint prints[CHANNEL_MAX_VALUES];
     for (uint32_t v = 1; v < values; v++) {
         prints[v] = effect_fingerprint(net, sums[v]);
-        if (net->index) {
+        if (net->index_size > 0) {
             __builtin_prefetch(&net->index[prints[v].low & (net->index_size - 1)]);
         }
     }

@@ -16,6 +16,7 @@ struct sampling_plan {
     size_t packed_bytes;
     plan_totals totals;
     /* While the plan is being written. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration */
 #define X(type, name) ARRAY_OF(type) name;
     PROGRAM_ARRAYS(X)
 #undef X

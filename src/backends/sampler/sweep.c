@@ -262,6 +262,14 @@ static prism_status undo_parity(circuit_sweep *sweep, const instruction *step) {
 
 /* ---- Noise ---- */
 
+static bool channels_equal(const net_channel *a, const net_channel *b) {
+    bool equal = a->bits == b->bits;
+    for (uint32_t value = 0; equal && value < 1U << a->bits; value++) {
+        equal = a->probabilities[value] == b->probabilities[value];
+    }
+    return equal;
+}
+
 /* The channel's bits are X and Z on each qubit, and then the herald. */
 static prism_status undo_noise(circuit_sweep *sweep, const instruction *step) {
     noise_channel noise;
@@ -274,9 +282,7 @@ static prism_status undo_noise(circuit_sweep *sweep, const instruction *step) {
             paulis[0] | (noise.num_qubits == 2 ? paulis[1] << 2 : 0) | noise.heralded << pauli_bits;
         channel.probabilities[value] += noise.outcomes[i].probability;
     }
-    if (sweep->channel.bits != channel.bits ||
-        memcmp(sweep->channel.probabilities, channel.probabilities, sizeof channel.probabilities) !=
-            0) {
+    if (!channels_equal(&sweep->channel, &channel)) {
         channel_prepare(&channel);
         sweep->channel = channel;
     }
