@@ -44,7 +44,6 @@ static void add_error(model_writer *w, uint64_t *seed, bool writes) {
     }
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): three levels at most */
 static void add_lines(model_writer *w, uint64_t seed, bool writes, int depth) {
     for (uint64_t left = 1 + test_random(&seed) % 6; left > 0; left--) {
         const uint64_t kind = test_random(&seed) % 10;

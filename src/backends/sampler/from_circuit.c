@@ -40,8 +40,7 @@ typedef struct loop_ports {
 /* ---- Before the walk ---- */
 
 /* Links instructions first .. end - 1 backwards, and returns the last. */
-static uint32_t link_block(circuit_walk *walk, uint32_t first,
-                           uint32_t end) { /* NOLINT(misc-no-recursion): nesting is limited */
+static uint32_t link_block(circuit_walk *walk, uint32_t first, uint32_t end) {
     const prism_circuit *circuit = walk->sweep.circuit;
     uint32_t last = 0;
     bool chain_is_open = false;
@@ -142,7 +141,6 @@ static prism_status write_ports(circuit_sweep *sweep, const loop_ports *ports, s
 
 static prism_status sweep_block(circuit_walk *walk, uint32_t last);
 
-/* NOLINTBEGIN(misc-no-recursion): nesting is limited */
 static prism_status unroll(circuit_walk *walk, const instruction *loop, uint64_t times) {
     for (; times > 0; times--) {
         TRY(sweep_block(walk, walk->last[loop->block]));
@@ -233,7 +231,6 @@ static prism_status sweep_block(circuit_walk *walk, uint32_t last) {
     }
     return PRISM_OK;
 }
-/* NOLINTEND(misc-no-recursion) */
 
 static prism_status sweep_circuit(circuit_walk *walk, sampling_plan **plan) {
     circuit_sweep *sweep = &walk->sweep;

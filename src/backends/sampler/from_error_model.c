@@ -143,7 +143,6 @@ static loop_fold find_fold(const model_compiler *c, const model_loop *loop, uint
     return fold;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): the reader limits how deep loops nest. */
 static prism_status add_loop(model_compiler *c, uint32_t index, uint64_t shift);
 
 static prism_status add_body(model_compiler *c, uint32_t index, uint64_t shift) {
@@ -187,7 +186,6 @@ static prism_status add_loop(model_compiler *c, uint32_t index, uint64_t shift) 
     }
     return PRISM_OK;
 }
-/* NOLINTEND(misc-no-recursion) */
 
 /* ---- Building the network ---- */
 

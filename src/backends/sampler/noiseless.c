@@ -108,8 +108,6 @@ static void skip_periods(loop_watch *watch, uint64_t total) {
     watch->repetitions += periods * period;
 }
 
-// NOLINTBEGIN(misc-no-recursion): as deep as the loops, which the reader limits
-
 static prism_status repeat_body(loop_watch *watch, uint64_t times) {
     const prism_circuit *circuit = &watch->run->program->circuit;
     const instruction *opening = watch->opening;
@@ -190,8 +188,6 @@ static prism_status run_block(shot_runner *run, const instruction *step, const i
     }
     return PRISM_OK;
 }
-
-// NOLINTEND(misc-no-recursion)
 
 /* ---- The run ---- */
 

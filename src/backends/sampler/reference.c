@@ -28,7 +28,6 @@ static void add_parity(parity_walk *walk, const instruction *step, uint64_t outp
     }
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the loops, which the reader limits
 static void walk_block(parity_walk *walk, const instruction *step, const instruction *end) {
     for (; step < end; step++) {
         if (step->op == OP_REPEAT) {
