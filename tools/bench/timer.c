@@ -33,10 +33,7 @@ static timer_options parse_options(int argc, char **argv) {
             errx(EXIT_FAILURE, "%s", USAGE);
         }
     }
-    if (optind != argc - 1) {
-        errx(EXIT_FAILURE, "%s", USAGE);
-    }
-    options.path = argv[optind];
+    options.path = parse_path(argc, argv, USAGE);
     return options;
 }
 

@@ -1,6 +1,7 @@
 #include "timing.h"
 
 #include <err.h>
+#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,13 @@ unsigned parse_count(const char *flag, const char *text, long least, long most) 
         errx(EXIT_FAILURE, "%s takes an integer from %ld to %ld", flag, least, most);
     }
     return (unsigned)value;
+}
+
+const char *parse_path(int argc, char **argv, const char *usage) {
+    if (optind != argc - 1) {
+        errx(EXIT_FAILURE, "%s", usage);
+    }
+    return argv[optind];
 }
 
 double now(void) {

@@ -9,6 +9,9 @@ void report(const char *name, double value);
 
 unsigned parse_count(const char *flag, const char *text, long least, long most);
 
+/* The one argument that getopt_long() left over. */
+const char *parse_path(int argc, char **argv, const char *usage);
+
 double now(void);
 
 /* Sorts `values`. */
