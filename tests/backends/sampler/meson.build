@@ -18,6 +18,7 @@ foreach name, devices : {
   'exact': ['cpu', 'standin', 'gpu'],
   'large': ['cpu', 'standin', 'gpu'],
   'rates': ['cpu', 'standin', 'gpu'],
+  'fault_tables': ['cpu', 'gpu'],
   'golden': ['baseline', 'avx2', 'avx512', 'standin', 'gpu'],
   'errors': ['cpu', 'standin', 'gpu'],
   'faults': ['standin'],
