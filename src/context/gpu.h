@@ -53,9 +53,9 @@ prism_status gpu_upload(gpu_stream *stream, void *device, const void *host, size
 prism_status gpu_download(gpu_stream *stream, void *host, const void *device, size_t bytes);
 prism_status gpu_copy(gpu_stream *stream, void *to_device, const void *from_device, size_t bytes);
 
-/* Queues cuRAND's Philox4x32-10 stream for `seed`, from word `offset` on, into `count` device words.
- * `offset` and `count` are multiples of 4. Loads cuRAND on first use. Errors: also UNSUPPORTED, with
- * nothing queued, if cuRAND is missing. */
+/* Queues cuRAND's Philox4x32-10 stream for `seed`, from word `offset` on, into `count` device
+ * words. `offset` and `count` are multiples of 4. Loads cuRAND on first use. Errors: also
+ * UNSUPPORTED, with nothing queued, if cuRAND is missing. */
 prism_status gpu_random_words(gpu_stream *stream, uint32_t *device, uint64_t seed, uint64_t offset,
                               size_t count);
 
