@@ -41,7 +41,7 @@ prism_status memory_grow(void *items, size_t *capacity, size_t count, size_t ext
 }
 
 /* Below this the heap is quicker, since it reuses pages where a mapping must fault them in. */
-enum { SMALL_MAPPING = 512 << 10, MAPPING_ALIGNMENT = 64 };
+enum { SMALL_MAPPING = 2 << 20, MAPPING_ALIGNMENT = 64 };
 
 prism_status memory_map(size_t bytes, void **memory) {
     if (bytes < SMALL_MAPPING) {

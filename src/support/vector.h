@@ -38,6 +38,22 @@ SHARED_INLINE uint32_t vector_parity(word_vector bits) {
 #endif
 }
 
+/* a[0], b[0], a[1], b[1] ... across the two results. */
+SHARED_INLINE void vector_interleave(word_vector a, word_vector b, word_vector mixed[2]) {
+#if LANE_BITS == 3
+    const __m512i first = _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11);
+    const __m512i second = _mm512_setr_epi64(4, 12, 5, 13, 6, 14, 7, 15);
+    mixed[0] = (word_vector)_mm512_permutex2var_epi64((__m512i)a, first, (__m512i)b);
+    mixed[1] = (word_vector)_mm512_permutex2var_epi64((__m512i)a, second, (__m512i)b);
+#elif LANE_BITS == 2
+    mixed[0] = (word_vector){a[0], b[0], a[1], b[1]};
+    mixed[1] = (word_vector){a[2], b[2], a[3], b[3]};
+#else
+    mixed[0] = (word_vector){a[0], b[0]};
+    mixed[1] = (word_vector){a[1], b[1]};
+#endif
+}
+
 /* The full products of the words' low halves. Written with masks, it becomes three multiplies. */
 SHARED_INLINE word_vector vector_low_products(word_vector words, uint32_t factor) {
 #if LANE_BITS == 3

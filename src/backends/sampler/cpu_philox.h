@@ -62,4 +62,13 @@ SHARED_INLINE void philox_in_place(uint64_t key, philox_batch *batch) {
     }
 }
 
+/* The blocks one after another, as 2 BATCH_BLOCKS words. */
+SHARED_INLINE void store_batch(const philox_batch *batch, uint64_t *words) {
+    for (size_t v = 0; v < BATCH_VECTORS; v++) {
+        word_vector pair[2];
+        vector_interleave(batch->low.vectors[v], batch->high.vectors[v], pair);
+        memcpy(words + 2 * v * VECTOR_WORDS, pair, sizeof pair);
+    }
+}
+
 #endif

@@ -74,57 +74,87 @@ SHARED_INLINE void flip_four(tile_slot *slots, slot_effect effect, uint32_t shot
     }
 }
 
-/* Works in runs, one stage at a time, so that many of a large table's cache misses overlap. */
-static void draw_events(const cpu_tile *tile, uint32_t first_shot) {
-    enum { RUN_EVENTS = 1024, AHEAD = 24 };
-    const sampler_program program = *tile->program;
-    const uint32_t first_entry = tile->segment->first_entry;
-    const alias_entry *entries = program.entries + first_entry;
+/* Events from one or more blocks. They are applied together, so that many of a large table's cache
+ * misses overlap. */
+enum { RUN_EVENTS = 1024, BATCH_EVENTS = 2 * BATCH_BLOCKS, AHEAD = 24 };
+typedef struct event_run {
+    uint32_t length;
+    /* An event's 64 bits, with its block's first shot in the tile in the 16 that it does not use.
+     */
+    uint64_t events[RUN_EVENTS + AHEAD];
+    uint32_t number_at_start[FAIR_WORDS]; /* by that shot / 32: an event's number less its place */
+} event_run;
+
+static bool event_wins_tie(const cpu_tile *tile, const event_run *run, uint32_t place,
+                           uint32_t column) {
+    const uint32_t first_shot = (uint16_t)(run->events[place] >> 32);
+    return wins_tie(tile->keys->others, tile->place.serial,
+                    (tile->first_shot + first_shot) >> tile->program->block_bits,
+                    run->number_at_start[first_shot / 32] + place,
+                    tile->program->threshold_ends[tile->segment->first_entry + column]);
+}
+
+static void apply_events(const cpu_tile *tile, event_run *run) {
+    const alias_entry *entries = tile->program->entries + tile->segment->first_entry;
+    const list_part *lists = tile->program->lists;
     tile_slot *slots = tile->slots;
     const uint32_t column_bits = tile->segment->column_bits;
-    const uint32_t shot_mask = (uint32_t)low_mask(program.block_bits);
-    const uint64_t block = (tile->first_shot + first_shot) >> program.block_bits;
-    const uint32_t count = count_events(&program, tile->segment, tile->keys, &tile->place, block);
-    for (uint32_t first = 0; first < count; first += RUN_EVENTS) {
-        const uint32_t length = count - first < RUN_EVENTS ? count - first : RUN_EVENTS;
-        uint64_t events[RUN_EVENTS + AHEAD];
-        for (uint32_t e = 0; e < length; e += 2 * BATCH_BLOCKS) {
-            philox_batch batch = {
-                counters_from(first_event_counter(&tile->place) + (first + e) / 2, true),
-                counters_from(block, false)};
-            philox_in_place(tile->keys->events, &batch);
-            for (uint32_t i = 0; i < BATCH_BLOCKS; i++) {
-                events[e + 2 * i] = batch.low.words[i];
-                events[e + 2 * i + 1] = batch.high.words[i];
-            }
+    const uint32_t shot_mask = (uint32_t)low_mask(tile->program->block_bits);
+    const uint32_t length = run->length;
+    const uint64_t *events = run->events;
+    memset(run->events + length, 0, AHEAD * sizeof *events);
+    for (uint32_t e = 0; e < AHEAD; e++) {
+        __builtin_prefetch(&entries[event_column(column_bits, (uint32_t)events[e])]);
+    }
+    /* Long effects are set aside as their place and shot, with no branch to mispredict. */
+    uint64_t listed[RUN_EVENTS];
+    uint32_t listed_count = 0;
+    for (uint32_t e = 0; e < length; e++) {
+        __builtin_prefetch(&entries[event_column(column_bits, (uint32_t)events[e + AHEAD])]);
+        const uint64_t event = events[e];
+        const uint32_t column = event_column(column_bits, (uint32_t)event);
+        const uint32_t threshold = entry_threshold(entries[column]);
+        bool second = event >> 48 > threshold;
+        if (__builtin_expect(event >> 48 == threshold, 0)) {
+            second = !event_wins_tie(tile, run, e, column);
         }
-        memset(events + length, 0, AHEAD * sizeof *events);
-        for (uint32_t e = 0; e < AHEAD; e++) {
-            __builtin_prefetch(&entries[event_column(column_bits, (uint32_t)events[e])]);
+        const slot_effect effect = entries[column].effects[second];
+        const uint32_t shot = (uint16_t)(event >> 32) + ((uint32_t)event & shot_mask);
+        listed[listed_count] = effect << 32 | shot;
+        listed_count += effect_is_list(effect);
+        flip_four(slots, effect & ((uint64_t)effect_is_list(effect) - 1), shot);
+    }
+    for (uint32_t i = 0; i < listed_count && i < AHEAD; i++) {
+        __builtin_prefetch(lists + (listed[i] >> 32));
+    }
+    for (uint32_t i = 0; i < listed_count; i++) {
+        __builtin_prefetch(lists + (listed[i + AHEAD < listed_count ? i + AHEAD : i] >> 32));
+        flip_listed(slots, lists + (listed[i] >> 32), (uint32_t)listed[i]);
+    }
+    run->length = 0;
+}
+
+/* Adds a block's events to the run, and applies the run whenever it is full. */
+static void draw_events(const cpu_tile *tile, uint32_t first_shot, event_run *run) {
+    const uint64_t block = (tile->first_shot + first_shot) >> tile->program->block_bits;
+    const uint32_t count =
+        count_events(tile->program, tile->segment, tile->keys, &tile->place, block);
+    const uint64_t unused = (uint64_t)UINT16_MAX << 32;
+    const uint64_t label = (uint64_t)first_shot << 32;
+    for (uint32_t first = 0; first < count; first += BATCH_EVENTS) {
+        if (run->length + BATCH_EVENTS > RUN_EVENTS) {
+            apply_events(tile, run);
         }
-        /* Long effects are set aside as their place and shot, with no branch to mispredict. */
-        uint64_t listed[RUN_EVENTS];
-        uint32_t listed_count = 0;
-        for (uint32_t e = 0; e < length; e++) {
-            __builtin_prefetch(&entries[event_column(column_bits, (uint32_t)events[e + AHEAD])]);
-            const uint32_t column = event_column(column_bits, (uint32_t)events[e]);
-            const uint32_t threshold = entry_threshold(entries[column]);
-            bool second = events[e] >> 48 > threshold;
-            if (__builtin_expect(events[e] >> 48 == threshold, 0)) {
-                second = !wins_tie(tile->keys->others, tile->place.serial, block, first + e,
-                                   program.threshold_ends[first_entry + column]);
-            }
-            const slot_effect effect = entries[column].effects[second];
-            const uint32_t shot = first_shot + ((uint32_t)events[e] & shot_mask);
-            listed[listed_count] = effect << 32 | shot;
-            listed_count += effect_is_list(effect);
-            flip_four(slots, effect & ((uint64_t)effect_is_list(effect) - 1), shot);
+        philox_batch batch = {counters_from(first_event_counter(&tile->place) + first / 2, true),
+                              counters_from(block, false)};
+        philox_in_place(tile->keys->events, &batch);
+        for (int v = 0; v < BATCH_VECTORS; v++) {
+            batch.low.vectors[v] = (batch.low.vectors[v] & ~unused) | label;
+            batch.high.vectors[v] = (batch.high.vectors[v] & ~unused) | label;
         }
-        for (uint32_t i = 0; i < listed_count; i++) {
-            __builtin_prefetch(program.lists +
-                               (listed[i + AHEAD < listed_count ? i + AHEAD : i] >> 32));
-            flip_listed(slots, program.lists + (listed[i] >> 32), (uint32_t)listed[i]);
-        }
+        store_batch(&batch, run->events + run->length);
+        run->number_at_start[first_shot / 32] = first - run->length;
+        run->length += count - first < BATCH_EVENTS ? count - first : BATCH_EVENTS;
     }
 }
 
@@ -201,10 +231,7 @@ static void draw_fair_bits(const cpu_tile *tile) {
         }
         philox_in_place(tile->keys->fair, &batch);
         uint64_t pairs[2 * BATCH_BLOCKS];
-        for (size_t i = 0; i < BATCH_BLOCKS; i++) {
-            pairs[2 * i] = batch.low.words[i];
-            pairs[2 * i + 1] = batch.high.words[i];
-        }
+        store_batch(&batch, pairs);
         for (size_t i = 0; i < BITS_PER_BATCH && first + i < range.count; i++) {
             tile_slot shots;
             memcpy(&shots, pairs + i * 2 * BLOCKS_PER_BIT, sizeof shots);
@@ -219,6 +246,8 @@ static void draw_faults(const cpu_tile *tile) {
                              ? segment_key(tile->keys, &tile->place)
                              : 0;
     const uint32_t block_shots = 1U << tile->program->block_bits;
+    event_run run;
+    run.length = 0;
     for (uint32_t shot = 0; shot < CPU_TILE_SHOTS; shot += block_shots) {
         const uint64_t first = tile->first_shot + shot;
         if (first + block_shots <= tile->request->first_shot ||
@@ -226,9 +255,12 @@ static void draw_faults(const cpu_tile *tile) {
             continue;
         }
         if (segment->has_events) {
-            draw_events(tile, shot);
+            draw_events(tile, shot, &run);
         }
         draw_skips(tile, shot, key);
+    }
+    if (run.length > 0) {
+        apply_events(tile, &run);
     }
     if (segment->thresholds.count > 0) {
         draw_thresholds(tile, key);

@@ -149,7 +149,7 @@ static void run_gates(const tableau_view *shared_view, uint32_t slab,
     const tableau_view view = *shared_view;
     const slab_parts parts = {slab_columns(&view, slab),
                               (qubit_phases *)column_phase_share(&view, 0, slab),
-                              empty_in_slab(&view, slab), slab == 0, view.chunks > 3};
+                              empty_in_slab(&view, slab), slab == 0, view.chunks > 2};
     const size_t prefetched =
         view.qubits > QUBITS_IN_SECOND_CACHE && count > AHEAD ? count - AHEAD : 0;
     row_counters rows[VECTORS][2];

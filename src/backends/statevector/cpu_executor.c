@@ -157,7 +157,8 @@ static uint32_t tile_bits_for(uint32_t positions) {
 }
 
 static prism_status allocate_on_host(cpu_executor *cpu, unsigned threads) {
-    const uint64_t buffers = (uint64_t)threads << cpu->base.machine.max_tile_bits;
+    const uint64_t tiles = bit_mask(cpu->base.positions - cpu->base.machine.max_tile_bits);
+    const uint64_t buffers = (threads < tiles ? threads : tiles) << cpu->base.machine.max_tile_bits;
     cpu->mapped_bytes = (bit_mask(cpu->base.positions) + buffers) * sizeof(prism_complex);
     void *memory = NULL;
     TRY(memory_map(cpu->mapped_bytes, &memory));
