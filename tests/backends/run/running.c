@@ -8,6 +8,7 @@ void add(program *source, const char *format, ...) {
     const size_t used = strlen(source->text);
     va_list arguments;
     va_start(arguments, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.*): it misses va_start on a second build of one file
     const int added = vsnprintf(source->text + used, sizeof source->text - used, format, arguments);
     va_end(arguments);
     ck_assert_uint_lt(used + (size_t)added, sizeof source->text);

@@ -163,7 +163,7 @@ static void tally_shot(const uint8_t *shot, const prism_sampler_info *info,
     bool discarded = false, failed = false;
     for (size_t i = 0; i < info->num_detectors; i++) {
         ones[i] += bit_of(shot, i);
-        discarded |= options->postselect && (bit_of(options->postselect, i) & bit_of(shot, i));
+        discarded |= options->postselect && bit_of(options->postselect, i) && bit_of(shot, i);
     }
     for (size_t i = 0; i < info->num_observables && !discarded; i++) {
         const bool flipped = bit_of(shot, info->num_detectors + i);
