@@ -101,9 +101,11 @@ prism_status cpu_engine_run(cpu_engine *engine, thread_team *team, const sample_
                (request->shots + 31) / 32 * sizeof *request->rows);
     }
     engine->tiles = tiles;
+    /* NOLINTBEGIN(clang-analyzer-core.DivideZero): threads is from 1 to tiles, or 1 if none */
     engine->together = tiles / threads < engine->most_together ? tiles / threads + (tiles == 0)
                                                                : engine->most_together;
     team_run(team, threads, (tiles + engine->together - 1) / engine->together, run_tiles, engine);
+    /* NOLINTEND(clang-analyzer-core.DivideZero) */
     for (unsigned other = 0; other + 1 < threads; other++) {
         for (size_t i = 0; i < tally_words; i++) {
             request->tallies[i] += engine->tallies[other * engine->tally_stride + i];
