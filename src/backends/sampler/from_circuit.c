@@ -16,7 +16,8 @@ enum {
     UNROLLING_BUDGET = 1 << 21,
     FOLDED_BODY = 1 << 15,
     SMALL_FOLDED_BODY = 1 << 8, /* for circuits with very many loops */
-    OPERATIONS_PER_PORT = 16
+    OPERATIONS_PER_PORT = 16,
+    FEW_REPETITIONS = 16
 };
 static const uint64_t MAX_UNROLLED = (uint64_t)1 << 28;
 
@@ -204,7 +205,11 @@ static prism_status sweep_loop(circuit_walk *walk, const instruction *loop) {
     const uint64_t unrolled = (border > least ? border : least) / body + 1;
     uint64_t repetitions =
         (block->repetitions - awaited_repetitions(sweep, block, ports.window)) / unrolled;
-    repetitions = walk->chains_cross_loops || repetitions < 2 ? 0 : repetitions;
+    /* A wide loop that repeats few times saves little by folding, and samples much slower. */
+    const bool affordable = walk->swept + body * block->repetitions <= 2ULL * UNROLLING_BUDGET;
+    if (walk->chains_cross_loops || repetitions < (affordable ? FEW_REPETITIONS : 2)) {
+        repetitions = 0;
+    }
 
     const uint64_t peeled = block->repetitions - repetitions * unrolled;
     if (walk->swept > MAX_UNROLLED || (peeled > 1 && peeled * body > MAX_UNROLLED)) {
