@@ -16,38 +16,23 @@ struct cpu_engine {
     const sampling_plan *plan;
     sampler_tile_kernel *kernel;
     unsigned threads;
-    uint32_t most_together;
     void **slots; /* by thread; made when a run first needs that many */
     /* For the run at hand. */
     const sample_request *request;
     sampler_keys keys;
-    uint64_t tiles, together;
     uint64_t *tallies; /* of the threads after the first */
     size_t tally_stride;
 };
 
 static size_t slot_bytes(const cpu_engine *engine) {
-    return (size_t)engine->plan->program.slot_count * CPU_SLOT_BYTES * engine->most_together;
-}
-
-/* Tables that do not stay in the cache are fetched once for as many tiles as fit in half of it. */
-static uint32_t tiles_together(const sampling_plan *plan) {
-    const size_t half_cache = cpu_cache_bytes() / 2;
-    const size_t fitting = half_cache / CPU_SLOT_BYTES / plan->program.slot_count;
-    if (plan->packed_bytes <= half_cache || fitting == 0) {
-        return 1;
-    }
-    return fitting < CPU_TILES_TOGETHER ? (uint32_t)fitting : CPU_TILES_TOGETHER;
+    return (size_t)engine->plan->program.slot_count * CPU_SLOT_BYTES;
 }
 
 prism_status cpu_engine_create(const sampling_plan *plan, cpu_isa isa, unsigned threads,
                                cpu_engine **engine) {
     cpu_engine *made = NULL;
     TRY(ALLOCATE(&made, 1));
-    *made = (cpu_engine){.plan = plan,
-                         .kernel = TILE_KERNELS[isa],
-                         .threads = threads,
-                         .most_together = tiles_together(plan)};
+    *made = (cpu_engine){.plan = plan, .kernel = TILE_KERNELS[isa], .threads = threads};
     if (ALLOCATE(&made->slots, threads) != PRISM_OK) {
         free(made);
         return PRISM_ERROR_MEMORY;
@@ -66,17 +51,14 @@ void cpu_engine_destroy(cpu_engine *engine) {
     }
 }
 
-static void run_tiles(void *shared, uint64_t group, unsigned worker) {
+static void run_tile(void *shared, uint64_t tile, unsigned worker) {
     const cpu_engine *engine = shared;
-    const uint64_t tile = group * engine->together;
-    const uint64_t left = engine->tiles - tile;
     sample_request request = *engine->request;
     if (worker > 0 && request.form == FORM_TALLY) {
         request.tallies = engine->tallies + (worker - 1) * engine->tally_stride;
     }
     engine->kernel(&engine->plan->program, &request, &engine->keys,
                    (request.first_shot / CPU_TILE_SHOTS + tile) * CPU_TILE_SHOTS,
-                   (uint32_t)(left < engine->together ? left : engine->together),
                    engine->slots[worker]);
 }
 
@@ -100,12 +82,7 @@ prism_status cpu_engine_run(cpu_engine *engine, thread_team *team, const sample_
         memset(request->rows + row * request->stride, 0,
                (request->shots + 31) / 32 * sizeof *request->rows);
     }
-    engine->tiles = tiles;
-    /* NOLINTBEGIN(clang-analyzer-core.DivideZero): threads is from 1 to tiles, or 1 if none */
-    engine->together = tiles / threads < engine->most_together ? tiles / threads + (tiles == 0)
-                                                               : engine->most_together;
-    team_run(team, threads, (tiles + engine->together - 1) / engine->together, run_tiles, engine);
-    /* NOLINTEND(clang-analyzer-core.DivideZero) */
+    team_run(team, threads, tiles, run_tile, engine);
     for (unsigned other = 0; other + 1 < threads; other++) {
         for (size_t i = 0; i < tally_words; i++) {
             request->tallies[i] += engine->tallies[other * engine->tally_stride + i];

@@ -433,47 +433,34 @@ static void emit_tally(const cpu_tile *tile) {
     }
 }
 
-static void run_segment(const cpu_tile *tile) {
-    draw_faults(tile);
-    pass_relays_on(tile);
-    if (tile->request->form == FORM_TALLY) {
-        emit_tally(tile);
-    } else if (tile->request->form == FORM_OUTPUT_MAJOR) {
-        emit_output_major(tile);
-    } else if (tile->segment->outputs > 0) {
-        emit_shot_major(tile);
-    }
-}
-
 void ISA_KERNEL(const sampler_program *program, const sample_request *request,
-                const sampler_keys *keys, uint64_t first_shot, uint32_t tile_count, void *slots) {
-    cpu_tile tiles[CPU_TILES_TOGETHER];
-    for (size_t t = 0; t < tile_count; t++) {
-        cpu_tile *tile = &tiles[t];
-        *tile = (cpu_tile){.program = program,
-                           .request = request,
-                           .keys = keys,
-                           .slots = (tile_slot *)slots + t * program->slot_count,
-                           .first_shot = first_shot + t * CPU_TILE_SHOTS};
-        for (uint32_t w = 0; w < FAIR_WORDS; w++) {
-            tile->wanted.words[w] = shots_wanted(request, tile->first_shot + 32ULL * w);
-        }
-        tile->all_wanted =
-            (tile->wanted.words[0] & tile->wanted.words[FAIR_WORDS - 1]) == UINT32_MAX;
+                const sampler_keys *keys, uint64_t first_shot, void *slots) {
+    cpu_tile tile = {.program = program,
+                     .request = request,
+                     .keys = keys,
+                     .slots = slots,
+                     .first_shot = first_shot};
+    for (uint32_t w = 0; w < FAIR_WORDS; w++) {
+        tile.wanted.words[w] = shots_wanted(request, first_shot + 32ULL * w);
     }
+    tile.all_wanted = (tile.wanted.words[0] & tile.wanted.words[FAIR_WORDS - 1]) == UINT32_MAX;
 
     uint64_t repetitions_left[PROGRAM_MAX_LOOP_DEPTH] = {0};
-    for (program_place place = {0}; place.segment < program->segment_count;
-         program_advance(program, &place, repetitions_left)) {
-        for (size_t t = 0; t < tile_count; t++) {
-            tiles[t].place = place;
-            tiles[t].segment = &program->segments[place.segment];
-            run_segment(&tiles[t]);
+    for (; tile.place.segment < program->segment_count;
+         program_advance(program, &tile.place, repetitions_left)) {
+        tile.segment = &program->segments[tile.place.segment];
+        draw_faults(&tile);
+        pass_relays_on(&tile);
+        if (request->form == FORM_TALLY) {
+            emit_tally(&tile);
+        } else if (request->form == FORM_OUTPUT_MAJOR) {
+            emit_output_major(&tile);
+        } else if (tile.segment->outputs > 0) {
+            emit_shot_major(&tile);
         }
     }
-    for (size_t t = 0; request->form == FORM_TALLY && t < tile_count; t++) {
-        request->tallies[TALLY_DISCARDED] +=
-            count_shots(take_slot(&tiles[t].slots[SLOT_DISCARDED]));
-        request->tallies[TALLY_ERRORS] += count_shots(take_slot(&tiles[t].slots[SLOT_FAILED]));
+    if (request->form == FORM_TALLY) {
+        request->tallies[TALLY_DISCARDED] += count_shots(take_slot(&tile.slots[SLOT_DISCARDED]));
+        request->tallies[TALLY_ERRORS] += count_shots(take_slot(&tile.slots[SLOT_FAILED]));
     }
 }
