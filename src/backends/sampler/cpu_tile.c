@@ -345,7 +345,12 @@ static void write_word_groups(tile_slot transposed[GROUP][32], uint32_t *rows, s
                 const word_quad b = mixed[k / 2 * 2 + 1];
                 const size_t first = k % 2 * 2;
                 const word_quad out = {a[first], a[first + 1], b[first], b[first + 1]};
-                memcpy(rows + (32 * (w + k) + i) * stride, &out, sizeof out);
+                uint32_t *row = rows + (32 * (w + k) + i) * stride;
+                memcpy(row, &out, sizeof out);
+                /* Long rows are too far apart for the hardware to fetch their next lines. */
+                __builtin_prefetch(
+                    (const char *)((uintptr_t)row + 64), 1,
+                    2); /* NOLINT(performance-no-int-to-ptr): it may be past the end */
             }
         }
     }
