@@ -348,9 +348,8 @@ static void write_word_groups(tile_slot transposed[GROUP][32], uint32_t *rows, s
                 uint32_t *row = rows + (32 * (w + k) + i) * stride;
                 memcpy(row, &out, sizeof out);
                 /* Long rows are too far apart for the hardware to fetch their next lines. */
-                __builtin_prefetch(
-                    (const char *)((uintptr_t)row + 64), 1,
-                    2); /* NOLINT(performance-no-int-to-ptr): it may be past the end */
+                /* NOLINTNEXTLINE(performance-no-int-to-ptr): the line may be past the end */
+                __builtin_prefetch((const char *)((uintptr_t)row + 64), 1, 2);
             }
         }
     }
