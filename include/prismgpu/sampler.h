@@ -24,7 +24,9 @@ typedef struct prism_sampler prism_sampler;
 
 typedef enum prism_record_kind {
     PRISM_SAMPLE_MEASUREMENTS = 0,
-    PRISM_SAMPLE_DETECTORS = 1 /* the detectors, and then the observables */
+    PRISM_SAMPLE_DETECTORS = 1, /* the detectors, and then the observables */
+    /* Those, and then the measurements' real outcomes, to which no reference applies. */
+    PRISM_SAMPLE_EVERYTHING = 2
 } prism_record_kind;
 
 typedef enum prism_reference_kind {
@@ -46,6 +48,10 @@ typedef struct prism_compile_options {
     /* The sweep bits of every shot; those not given are 0. The noiseless run has them all 0. */
     const uint8_t *sweep;
     uint64_t sweep_bits;
+    /* Gives only shots in which exactly `faults` noise sites fire, as likely as they are among
+     * such shots. ARGUMENT if there are none. */
+    bool exact_faults;
+    uint64_t faults;
 } prism_compile_options;
 
 /* The circuit is in Stim's format. `options` may be NULL. */
@@ -83,6 +89,18 @@ typedef struct prism_sampler_info {
     uint64_t weight;                /* bits that those flip, and XORs that carry the flips on */
     double faults_per_shot;
     double compile_seconds;
+    uint64_t num_measurements; /* the last outputs of PRISM_SAMPLE_EVERYTHING, and otherwise 0 */
+    uint64_t num_expectations; /* real numbers in a shot, from EXP_VAL */
+    /* With `exact_faults`: the sites, and the probability that just that many fire. */
+    uint64_t noise_sites;
+    double exact_faults_probability;
+    uint32_t qubits; /* that a circuit names */
+    /* The dense program of a circuit with rotations, which a shot runs unless its path is known. */
+    uint32_t peak_active_qubits;
+    uint64_t dense_operations; /* promotions, rotations, measurements and expectations */
+    uint64_t signature_bits;   /* of the noise, on which the program depends */
+    double amplitude_visits;
+    uint64_t dense_bytes; /* for one shot */
 } prism_sampler_info;
 
 /* Lives as long as the sampler. */
@@ -174,6 +192,9 @@ typedef struct prism_sampling_report {
     const char *reason;
     double setup_seconds;   /* loading CUDA, cuRAND and the kernels, if that call did so */
     double execute_seconds; /* all the rest, callbacks included */
+    /* Parts of that, for a circuit with rotations or with `exact_faults`; otherwise 0. */
+    double noise_seconds, dense_seconds, output_seconds;
+    uint64_t dense_runs; /* shots that evolved amplitudes; this follows the device and the cache */
 } prism_sampling_report;
 
 PRISM_API const prism_sampling_report *prism_sampler_get_report(const prism_sampler *sampler);

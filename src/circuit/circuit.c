@@ -13,6 +13,12 @@ circuit_totals instruction_totals(const instruction *step) {
     case OP_PRODUCT_PHASE:
         totals.gates = 1;
         break;
+    case OP_ROTATION:
+        totals.gates = totals.rotations = 1;
+        break;
+    case OP_EXPECTATION:
+        totals.expectations = 1;
+        break;
     case OP_FEEDBACK:
     case OP_SWEEP:
         totals.gates = count / 2;

@@ -49,6 +49,14 @@ typedef enum opcode {
     /* terms, never empty. Multiplies their -1 eigenspace by i, or by -i if `inverted`. */
     OP_PRODUCT_PHASE,
 
+    /* terms, never empty; one argument a, in half-turns, with -1 < a < 1. Applies exp(-i a pi P /
+     * 2) for their product P. Never a Clifford: readers write those angles as the opcode above. */
+    OP_ROTATION,
+
+    /* terms. Gives the shot's next real number: the product's expectation, negated if `inverted`.
+     * It changes neither the state nor the record. */
+    OP_EXPECTATION,
+
     /* targets: pairs of a bit and a qubit. Applies `pauli` to the qubit if the bit is 1. */
     OP_FEEDBACK, /* the bit is a lookback */
     OP_SWEEP,    /* the bit is a sweep bit's index; without sweep data, all are 0 */
@@ -73,6 +81,7 @@ typedef struct instruction {
     union {
         uint8_t gate;    /* for OP_GATE, a gate_id */
         uint8_t channel; /* for OP_NOISE, a channel_form */
+        bool discards;   /* for OP_DETECTOR: it is always postselected */
     };
     uint8_t pauli; /* a prism_pauli */
     /* It holds for the whole instruction, so a line that inverts some targets becomes several. */
@@ -93,8 +102,10 @@ typedef enum channel_form {
     CHANNEL_PAULI,            /* the probability of `pauli` */
     CHANNEL_UNIFORM_1,        /* the total, shared by X, Y and Z */
     CHANNEL_UNIFORM_2,        /* the total, shared by IX, IY, IZ, XI ... ZZ */
+    CHANNEL_UNIFORM_3,        /* the total, shared by IIX ... ZZZ */
     CHANNEL_LISTED_1,         /* the probability of each of those 3 */
     CHANNEL_LISTED_2,         /* of each of those 15; the first letter is the first qubit's */
+    CHANNEL_LISTED_3,         /* of each of those 63 */
     CHANNEL_HERALDED_UNIFORM, /* the total, shared by I, X, Y and Z, each with a herald */
     CHANNEL_HERALDED_LISTED   /* the probability of each of those 4 */
 } channel_form;
@@ -106,6 +117,7 @@ typedef struct circuit_totals {
     uint64_t resets;       /* those of OP_RECORD_RESET too */
     uint64_t noise_sites;  /* applications of channels, links of chains, and noisy outcomes */
     uint64_t detectors;
+    uint64_t rotations, expectations; /* OP_ROTATION, which are among the gates; OP_EXPECTATION */
     uint64_t operations; /* instructions plus their targets: a measure of a shot's work */
 } circuit_totals;
 
@@ -116,6 +128,8 @@ static inline void totals_add(circuit_totals *sum, const circuit_totals *more, u
     sum->resets += times * more->resets;
     sum->noise_sites += times * more->noise_sites;
     sum->detectors += times * more->detectors;
+    sum->rotations += times * more->rotations;
+    sum->expectations += times * more->expectations;
     sum->operations += times * more->operations;
 }
 
@@ -159,7 +173,8 @@ static inline const uint32_t *instruction_targets(const prism_circuit *circuit,
 
 static inline bool opcode_has_terms(opcode op) {
     return op == OP_RECORD_PRODUCT || op == OP_PRODUCT_PHASE || op == OP_ERROR ||
-           op == OP_ELSE_ERROR || op == OP_OBSERVABLE_PAULI;
+           op == OP_ELSE_ERROR || op == OP_OBSERVABLE_PAULI || op == OP_ROTATION ||
+           op == OP_EXPECTATION;
 }
 
 /* In place of instruction_targets(), for those opcodes. There are step->num_targets. */

@@ -4,11 +4,11 @@
 
 #include "circuit/circuit.h"
 
-enum { NOISE_MAX_OUTCOMES = 15 };
+enum { NOISE_MAX_QUBITS = 3, NOISE_MAX_OUTCOMES = 63 };
 
 typedef struct noise_outcome {
-    double probability; /* above 0 */
-    uint8_t paulis[2];  /* a prism_pauli for each qubit of the group; both I only with a herald */
+    double probability;               /* above 0 */
+    uint8_t paulis[NOISE_MAX_QUBITS]; /* a prism_pauli for each qubit; all I only with a herald */
 } noise_outcome;
 
 /* At most one outcome happens to each group of `num_qubits` targets. If the channel is heralded,

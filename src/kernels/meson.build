@@ -24,6 +24,7 @@ kernel_headers = [
   'sampler_program.h',
   'sampler_request.h',
   'sampler_words.h',
+  'shot_rows.h',
   'statevector_read.h',
   'statevector_tile.h',
   'tableau.h',

@@ -4,10 +4,36 @@
 
 #include "kernels/portable.h"
 
-typedef enum sample_form { FORM_SHOT_MAJOR, FORM_OUTPUT_MAJOR, FORM_TALLY } sample_form;
+/* A plan that is laid out in rows takes the first form and the last, with no reference and a stride
+ * of just its row. Any other plan takes the first three. */
+typedef enum sample_form {
+    FORM_SHOT_MAJOR,
+    FORM_OUTPUT_MAJOR,
+    FORM_TALLY,
+    FORM_SCREENED
+} sample_form;
 
 /* The words of `tallies`. Ones are counted for the outputs from `first_counted` on. */
 enum { TALLY_DISCARDED, TALLY_ERRORS, TALLY_ONES };
+
+/* And those of a screened request, whose sum is its shots. */
+enum { SCREEN_DISCARDED, SCREEN_QUIET, SCREEN_KEPT, SCREEN_TALLIES };
+
+enum { NARROW_ROW_WORDS = 4 }; /* of 64 bits: the most in a plan that is laid out in rows */
+
+/* A row passes if it equals `expected` under `mask`. */
+typedef struct row_check {
+    uint64_t mask[NARROW_ROW_WORDS], expected[NARROW_ROW_WORDS];
+} row_check;
+
+/* Settles most postselected shots where they are drawn. A row that fails its check is discarded.
+ * Of the others, one that is all 0 is only counted if `counts_quiet`, and the rest are kept. */
+typedef struct row_screen {
+    uint64_t key[NARROW_ROW_WORDS];
+    row_check keyed;   /* for a row that has a bit of `key` */
+    row_check keyless; /* for any other; it fails every row that `keyed` fails */
+    bool counts_quiet;
+} row_screen;
 
 typedef struct sample_request {
     uint64_t seed, first_shot, shots;
@@ -20,6 +46,15 @@ typedef struct sample_request {
      * after its last bit, and no others. */
     uint32_t *rows;
     uint64_t stride;
+
+    /* For rows of either form: each shot's expectations in a row of their own, or NULL. */
+    double *expectations;
+
+    /* For a screened request, of fewer than 2^32 shots. Kept rows go to `rows`, in any order, and
+     * their shots less `first_shot` to `offsets`. Those past `capacity` are only counted. */
+    row_screen screen;
+    uint32_t *offsets;
+    uint64_t capacity;
 
     /* For a tally. Outputs from `first_observable` on are counted in accepted shots alone, and
      * those from `first_error` to before `end_error`, which are among them, make a logical error.

@@ -266,7 +266,7 @@ static prism_status sweep_circuit(circuit_walk *walk, sampling_plan **plan) {
     TRY(add_observables(sweep));
     TRY(sweep_block(walk, link_block(walk, 0, (uint32_t)circuit->instructions.count)));
     TRY(sweep_start(sweep));
-    return network_finish(sweep->net, plan);
+    return network_finish(sweep->net, LAYOUT_SLOTS, plan);
 }
 
 prism_status plan_from_circuit(const prism_circuit *circuit, const prism_compile_options *options,

@@ -318,7 +318,7 @@ static prism_status compile(model_compiler *c, sampler_parts *parts) {
     for (size_t i = c->blocks.count; i-- > 0;) {
         TRY(build_block(c, i));
     }
-    return network_finish(c->net, &parts->plan);
+    return network_finish(c->net, LAYOUT_SLOTS, &parts->plan);
 }
 
 prism_status sampler_from_error_model(prism_context *context, const prism_error_model *model,

@@ -155,7 +155,7 @@ static prism_status build(matrix_builder *builder, sampling_plan **plan) {
     for (size_t source = 0; source < builder->matrix->num_sources; source++) {
         TRY(add_source(builder, source));
     }
-    return network_finish(builder->net, plan);
+    return network_finish(builder->net, LAYOUT_SLOTS, plan);
 }
 
 prism_status prism_sampler_from_matrix(prism_context *context, const prism_parity_matrix *matrix,

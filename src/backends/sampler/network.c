@@ -40,6 +40,7 @@ void network_destroy(network *net) {
         free(block->targets.items);
         free(block->mechanisms.items);
         free(block->choices.items);
+        free(block->sites.items);
         free(block->outcomes.items);
         free(block->reads.items);
     }

@@ -80,8 +80,13 @@ prism_status network_add_flip(network *net, net_effect effect, double probabilit
 prism_status network_add_choice(network *net, const net_effect *effects,
                                 const double *probabilities, size_t count);
 
-/* A choice among the XORs of up to four effects, prepared once for many sites. */
-enum { CHANNEL_MAX_BITS = 4, CHANNEL_MAX_VALUES = 1 << CHANNEL_MAX_BITS };
+/* A noise site for exact_faults.h, which no plan draws. It is like a choice, but an outcome that
+ * flips nothing still counts. One whose probabilities are all 0 is dropped. */
+prism_status network_add_site(network *net, const net_effect *effects, const double *probabilities,
+                              size_t count);
+
+/* A choice among the XORs of up to six effects, prepared once for many sites. */
+enum { CHANNEL_MAX_BITS = 6, CHANNEL_MAX_VALUES = 1 << CHANNEL_MAX_BITS };
 typedef struct net_channel {
     uint32_t bits;
     double probabilities[CHANNEL_MAX_VALUES]; /* by the set of effects; that of none is ignored */
@@ -96,6 +101,6 @@ prism_status network_add_channel(network *net, const net_channel *channel,
 
 /* Closes the first block. The network can then only be destroyed.
  * Errors: UNSUPPORTED past PLAN_MAX_OUTPUTS or PLAN_MAX_WORK; MEMORY. */
-prism_status network_finish(network *net, sampling_plan **plan);
+prism_status network_finish(network *net, plan_layout layout, sampling_plan **plan);
 
 #endif

@@ -44,7 +44,7 @@ typedef struct net_block {
     ARRAY_OF(block_variable) variables;
     ARRAY_OF(net_variable) targets;
     ARRAY_OF(mechanism) mechanisms;
-    ARRAY_OF(index_range) choices; /* of outcomes */
+    ARRAY_OF(index_range) choices, sites; /* of outcomes */
     ARRAY_OF(choice_outcome) outcomes;
     ARRAY_OF(port_read) reads;
     /* What follows the block, as it runs: the start of a loop of this many repetitions, or an end.

@@ -105,6 +105,21 @@ prism_status network_add_choice(network *net, const net_effect *effects,
                 : PRISM_OK;
 }
 
+prism_status network_add_site(network *net, const net_effect *effects, const double *probabilities,
+                              size_t count) {
+    net_block *block = open_block(net);
+    index_range site = {(uint32_t)block->outcomes.count, 0};
+    for (size_t i = 0; i < count; i++) {
+        choice_outcome outcome = {.probability = probabilities[i]};
+        if (probabilities[i] > 0) {
+            TRY(store_effect(net, effects[i], &outcome.effect));
+            TRY(ARRAY_PUSH(&block->outcomes, outcome));
+            site.count++;
+        }
+    }
+    return site.count ? ARRAY_PUSH(&block->sites, site) : PRISM_OK;
+}
+
 /* A channel's characteristic function at w is 1 - 2 P(v . w is odd). That of independent Poisson
  * processes is exp(-2 x the rates of those v), so a Walsh transform of logarithms gives the rates.
  */

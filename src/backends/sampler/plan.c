@@ -162,7 +162,7 @@ static prism_status fill_plan(sampling_plan *plan, const network *net, block_sch
     return pack_arrays(plan);
 }
 
-prism_status network_finish(network *net, sampling_plan **plan) {
+prism_status network_finish(network *net, plan_layout layout, sampling_plan **plan) {
     *plan = NULL;
     block_schedule *schedules = NULL;
     sampling_plan *made = NULL;

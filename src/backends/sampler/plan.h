@@ -17,6 +17,14 @@ typedef struct plan_totals {
     double cpu_seconds; /* an estimate, for one thread */
 } plan_totals;
 
+/* How engines hold a tile of shots. */
+typedef enum plan_layout {
+    LAYOUT_SLOTS, /* a row of shots for each variable */
+    /* A row of outputs for each shot, so that a fault costs the same however much it flips. The
+     * network is one block of outputs alone: 64, 128, 192 or 256 of them. */
+    LAYOUT_ROWS
+} plan_layout;
+
 const plan_totals *plan_get_totals(const sampling_plan *plan);
 void plan_destroy(sampling_plan *plan);
 
