@@ -1,8 +1,10 @@
-/* Compiled sampling: a noisy Clifford circuit, an error model or a parity matrix is compiled once,
- * and then gives shots at a cost that follows the faults that happen.
+/* Compiled sampling: a noisy circuit of Clifford gates and a few rotations, an error model or a
+ * parity matrix is compiled once, and then gives shots at a cost that follows the faults that
+ * happen.
  *
- * A shot is a row of output bits. Shot i is a function of what was compiled, the seed and i alone:
- * not of the device, the threads, the chunks, or the call that it was part of.
+ * A shot is a row of output bits, and a real number for each product of an EXP_VAL. Shot i is a
+ * function of what was compiled, the seed and i alone: not of the device, the threads, the chunks,
+ * or the call that it was part of.
  *
  * Ownership: a sampler keeps a reference to its context, and no pointer to anything else.
  * Threads: one thread at a time per sampler; different samplers are independent.
@@ -20,7 +22,8 @@ typedef struct prism_sampler prism_sampler;
 /* ---- Compiling ----
  * `context` may be NULL, for a private one made from the environment. No GPU is touched yet,
  * unless the noiseless run of a circuit of over 4096 qubits is routed there as a tableau.
- * Errors: ARGUMENT; UNSUPPORTED, for a gate that is not Clifford or past a limit; MEMORY. */
+ * Errors: ARGUMENT; UNSUPPORTED, for an instruction that cannot be sampled or past a limit; MEMORY.
+ */
 
 typedef enum prism_record_kind {
     PRISM_SAMPLE_MEASUREMENTS = 0,
@@ -44,7 +47,7 @@ typedef struct prism_compile_options {
     prism_record_kind record;
     prism_reference_kind reference_kind;
     const uint8_t *reference;
-    uint64_t reference_bits; /* must equal the number of outputs */
+    uint64_t reference_bits; /* must equal the outputs, less PRISM_SAMPLE_EVERYTHING's last ones */
     /* The sweep bits of every shot; those not given are 0. The noiseless run has them all 0. */
     const uint8_t *sweep;
     uint64_t sweep_bits;
@@ -54,7 +57,8 @@ typedef struct prism_compile_options {
     uint64_t faults;
 } prism_compile_options;
 
-/* The circuit is in Stim's format. `options` may be NULL. */
+/* The measurements of an OpenQASM circuit are in the order in which they run.
+ * `options` may be NULL. */
 PRISM_API prism_status prism_sampler_compile(prism_context *context, const prism_circuit *circuit,
                                              const prism_compile_options *options,
                                              prism_sampler **sampler);
@@ -79,11 +83,11 @@ PRISM_API prism_status prism_sampler_from_matrix(prism_context *context,
 PRISM_API void prism_sampler_destroy(prism_sampler *sampler);
 
 typedef struct prism_sampler_info {
-    /* A shot's outputs, in this order. */
+    /* A shot's outputs, in this order, and then `num_measurements`. */
     uint64_t num_detectors; /* or measurements, or a matrix's outputs that are no observables */
     uint64_t num_observables;
-    uint64_t num_errors; /* of an error model that was compiled to report them */
-    uint64_t num_outputs;
+    uint64_t num_errors;  /* of an error model that was compiled to report them */
+    uint64_t num_outputs; /* all of them */
     /* With every loop unrolled. */
     uint64_t fair_bits, mechanisms; /* together, the rank */
     uint64_t weight;                /* bits that those flip, and XORs that carry the flips on */
@@ -101,13 +105,17 @@ typedef struct prism_sampler_info {
     uint64_t signature_bits;   /* of the noise, on which the program depends */
     double amplitude_visits;
     uint64_t dense_bytes; /* for one shot */
+    /* A bit for each detector that is a DISCARD. NULL if there is none, and for measurements. */
+    const uint8_t *always_postselected;
 } prism_sampler_info;
 
 /* Lives as long as the sampler. */
 PRISM_API const prism_sampler_info *prism_sampler_get_info(const prism_sampler *sampler);
 
 /* ---- Sampling ----
- * Each call routes itself by the PRISM_GPU_BTS_* thresholds.
+ * Each call routes itself by the PRISM_GPU_BTS_* thresholds and PRISM_GPU_DENSE_MIN_WORK.
+ * Only prism_sampler_stream_accepted() and prism_sampler_count() postselect. The others give every
+ * shot, and a DISCARD is a detector like any other there.
  * Errors: ARGUMENT; MEMORY; CANCELLED; NO_GPU in force mode; DEVICE. */
 
 /* Shots first_shot .. first_shot + shots - 1, all below 2^53. */
@@ -116,6 +124,7 @@ typedef struct prism_shots {
     uint64_t chunk_shots; /* the most to work on at once, or 0 for the library's choice */
     prism_progress_callback progress; /* or NULL */
     void *progress_user;
+    bool skip_expectations; /* leaves them out of a prism_shot_bits, which saves their time */
 } prism_shots;
 
 /* A seed below 2^53 from the system's entropy. Errors: SYSTEM. */
@@ -131,24 +140,44 @@ typedef struct prism_shot_bits {
     const uint8_t *data;
     size_t stride;
     uint64_t first_shot, shots;
+    /* In either layout, `num_expectations` for each shot in turn. NULL if none or skipped. */
+    const double *expectations;
+    /* Of each accepted shot, ascending. NULL from the calls that give every shot. */
+    const uint64_t *shot_numbers;
 } prism_shot_bits;
 
 /* Writes the rows to host memory, and nothing between them. */
 PRISM_API prism_status prism_sampler_sample(prism_sampler *sampler, const prism_shots *shots,
                                             prism_bit_layout layout, uint8_t *data, size_t stride);
 
-/* Gets the chunks in order, on the calling thread. A chunk is valid only during the call, and all
- * but the last have a multiple of 64 shots unless `chunk_shots` is less. False cancels. */
+/* Also writes `num_expectations` numbers for each shot in turn, unless `expectations` is NULL. */
+PRISM_API prism_status prism_sampler_sample_with_expectations(prism_sampler *sampler,
+                                                              const prism_shots *shots,
+                                                              prism_bit_layout layout,
+                                                              uint8_t *data, size_t stride,
+                                                              double *expectations);
+
+/* Gets the chunks in order, on the calling thread. A chunk is valid only during the call, and never
+ * empty. False cancels. */
 typedef bool (*prism_chunk_callback)(void *user, const prism_shot_bits *chunk);
 
-/* Memory does not grow with the shots. */
+/* Memory does not grow with the shots. All chunks but the last have a multiple of 64 shots, unless
+ * `chunk_shots` is less. */
 PRISM_API prism_status prism_sampler_stream(prism_sampler *sampler, const prism_shots *shots,
                                             prism_bit_layout layout, prism_chunk_callback callback,
                                             void *user);
 
-/* Samples on the GPU whatever the thresholds say, and waits. bits->data is a device address in the
- * primary context, and the stride a multiple of 4. The sampler owns that memory, which is valid
- * until this is called again. Errors: also NO_GPU. */
+/* Streams, shot-major and in chunks of any length, only those of the shots that set no detector of
+ * `postselect` or of `always_postselected`. `postselect` has a bit for each detector, or is NULL.
+ */
+PRISM_API prism_status prism_sampler_stream_accepted(prism_sampler *sampler,
+                                                     const prism_shots *shots,
+                                                     const uint8_t *postselect,
+                                                     prism_chunk_callback callback, void *user);
+
+/* Samples on the GPU whatever the thresholds say, and waits. bits->data and bits->expectations are
+ * device addresses in the primary context, and the stride is a multiple of 4. The sampler owns that
+ * memory, which is valid until this is called again. Errors: also NO_GPU. */
 PRISM_API prism_status prism_sampler_sample_on_device(prism_sampler *sampler,
                                                       const prism_shots *shots,
                                                       prism_bit_layout layout,
@@ -156,8 +185,10 @@ PRISM_API prism_status prism_sampler_sample_on_device(prism_sampler *sampler,
 
 /* Zero is the default for every field. */
 typedef struct prism_count_options {
-    const uint8_t *postselect; /* a bit for each detector: a shot that sets one is discarded */
-    bool one_observable;       /* a logical error is a flip of `observable`, not of any */
+    /* A bit for each detector: a shot that sets one, or one of `always_postselected`, is discarded.
+     */
+    const uint8_t *postselect;
+    bool one_observable; /* a logical error is a flip of `observable`, not of any */
     uint64_t observable;
     uint64_t *detector_ones;   /* if not NULL, gets a count for each detector, over all shots */
     uint64_t *observable_ones; /* and for each observable, over the accepted shots */
@@ -173,7 +204,8 @@ typedef struct prism_tally {
 PRISM_API prism_status prism_sampler_count(prism_sampler *sampler, const prism_shots *shots,
                                            const prism_count_options *options, prism_tally *tally);
 
-/* The distinct shots, in ascending order as little-endian numbers, and how often each occurred. */
+/* The distinct rows of bits, in ascending order as little-endian numbers, and how often each
+ * occurred. */
 typedef struct prism_histogram {
     size_t count;
     size_t stride; /* bytes from one outcome to the next */

@@ -130,8 +130,8 @@ static bool replay_chunks(job *work, const prism_error_model *model, shot_reader
     bool ok = (errors && rows) || complain("out of memory while replaying %s", reader->name);
     for (uint64_t done = 0; ok && done < shots; done += chunk_shots) {
         const uint64_t count = smaller_of(chunk_shots, shots - done);
-        const prism_shot_bits causes = {errors, error_stride, done, count};
-        const prism_shot_bits effects = {rows, stride, done, count};
+        const prism_shot_bits causes = {errors, error_stride, done, .shots = count};
+        const prism_shot_bits effects = {rows, stride, done, .shots = count};
         ok =
             reader_get(reader, count, errors) &&
             succeeded(prism_error_model_replay(model, count, errors, error_stride, rows, stride)) &&

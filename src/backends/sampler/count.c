@@ -1,4 +1,5 @@
 /* Counting discarded shots, logical errors and ones. The engines do the counting itself. */
+#include "backends/sampler/postselection.h"
 #include "backends/sampler/sampler.h"
 
 #include <inttypes.h>
@@ -48,7 +49,7 @@ static prism_status count(prism_sampler *sampler, const prism_shots *shots, coun
     const prism_count_options *options = job->options;
     job->first_counted = options->detector_ones ? 0 : (uint32_t)info->num_detectors;
     job->num_tallies = TALLY_ONES + info->num_outputs - job->first_counted;
-    TRY(mask_from_bytes(options->postselect, info->num_detectors, &job->postselect));
+    TRY(postselection_mask(info, options->postselect, &job->postselect));
     TRY(ALLOCATE(&job->tallies, job->num_tallies));
     TRY(call_run(sampler, shots, false, count_chunks, job));
 

@@ -15,6 +15,7 @@ library_sources += files(
   'network_sources.c',
   'noiseless.c',
   'plan.c',
+  'postselection.c',
   'reference.c',
   'repack.c',
   'sampler.c',

@@ -64,7 +64,7 @@ void assert_sampled(const golden *truth, prism_sampler *sampler, prism_shots sho
     const size_t bytes = MARGIN + size.rows * stride + MARGIN;
     uint8_t *memory = memset(zeroed(bytes, 1), GUARD, bytes), *data = memory + MARGIN;
     ASSERT_OK(prism_sampler_sample(sampler, &shots, layout, data, stride));
-    compare(truth, &(prism_shot_bits){data, stride, shots.first_shot, shots.shots}, layout,
+    compare(truth, &(prism_shot_bits){data, stride, shots.first_shot, .shots = shots.shots}, layout,
             "sample");
     for (size_t row = 0; row < size.rows; row++) {
         memset(data + row * stride, GUARD, size.bytes);
