@@ -7,9 +7,8 @@
  *
  * Ownership: the caller destroys the circuit, which keeps no pointer to what it was read from.
  * Threads: a circuit never changes, so any number of threads may use it at once.
- * Errors: PARSE for a malformed circuit and UNSUPPORTED for another language, a non-Clifford gate
- * in Stim's format or a limit, both as "name:line:column: cause"; ARGUMENT for a NULL pointer;
- * MEMORY. `*circuit` is then NULL. */
+ * Errors: PARSE for a malformed circuit and UNSUPPORTED for another language or a limit, both as
+ * "name:line:column: cause"; ARGUMENT for a NULL pointer; MEMORY. `*circuit` is then NULL. */
 #ifndef PRISMGPU_CIRCUIT_H
 #define PRISMGPU_CIRCUIT_H
 
@@ -55,14 +54,18 @@ PRISM_API const prism_register *prism_circuit_classical_registers(const prism_ci
 PRISM_API size_t prism_circuit_num_instructions(const prism_circuit *circuit);
 
 /* Applications of gates, and measurements. For Stim, every REPEAT counts as unrolled, and the
- * measurements are the length of the record, with padding and heralds. */
+ * measurements are the length of the record, with padding and heralds. U3, CCZ and CCX count as
+ * the rotations that they are made of. */
 PRISM_API size_t prism_circuit_num_gates(const prism_circuit *circuit);
 PRISM_API size_t prism_circuit_num_measurements(const prism_circuit *circuit);
 
 /* As Stim counts them, with every REPEAT unrolled; 0 for OpenQASM. Observables and sweep bits are
- * one more than the highest index in use. */
+ * one more than the highest index in use. A DISCARD is a detector. */
 PRISM_API uint64_t prism_circuit_num_detectors(const prism_circuit *circuit);
 PRISM_API uint32_t prism_circuit_num_observables(const prism_circuit *circuit);
 PRISM_API uint32_t prism_circuit_num_sweep_bits(const prism_circuit *circuit);
+
+/* The real numbers in a shot: one for each product of an EXP_VAL, with every REPEAT unrolled. */
+PRISM_API uint64_t prism_circuit_num_expectations(const prism_circuit *circuit);
 
 #endif

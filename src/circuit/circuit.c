@@ -174,6 +174,10 @@ uint64_t prism_circuit_num_detectors(const prism_circuit *circuit) {
     return circuit->totals.detectors;
 }
 
+uint64_t prism_circuit_num_expectations(const prism_circuit *circuit) {
+    return circuit->totals.expectations;
+}
+
 uint32_t prism_circuit_num_observables(const prism_circuit *circuit) {
     return circuit->num_observables;
 }

@@ -4,7 +4,8 @@
  * any number. Nesting is by length: an instruction that opens a block is followed by the block's
  * instructions, so skipping or repeating a block is index arithmetic. Gate definitions and whole
  * registers are already expanded; REPEAT stays folded, and circuit/cursor.h unrolls it. What
- * changes no result is dropped: barriers, delays, TICK, coordinates, tags, I_ERROR and II_ERROR. */
+ * changes no result is dropped: barriers, delays, TICK, coordinates, I_ERROR, II_ERROR, and tags
+ * that are not gates. */
 #ifndef CIRCUIT_CIRCUIT_H
 #define CIRCUIT_CIRCUIT_H
 
@@ -79,9 +80,10 @@ typedef enum opcode {
 typedef struct instruction {
     uint8_t op; /* an opcode */
     union {
-        uint8_t gate;    /* for OP_GATE, a gate_id */
-        uint8_t channel; /* for OP_NOISE, a channel_form */
-        bool discards;   /* for OP_DETECTOR: it is always postselected */
+        uint8_t gate;     /* for OP_GATE, a gate_id */
+        uint8_t channel;  /* for OP_NOISE, a channel_form */
+        bool discards;    /* for OP_DETECTOR: it is always postselected */
+        uint8_t spelling; /* for OP_ROTATION: see rotation_name() */
     };
     uint8_t pauli; /* a prism_pauli */
     /* It holds for the whole instruction, so a line that inverts some targets becomes several. */

@@ -1,8 +1,8 @@
 #include "circuit/noise.h"
 
-static void add_outcome(noise_channel *channel, double probability, uint8_t first, uint8_t second) {
-    if (probability > 0) {
-        channel->outcomes[channel->num_outcomes++] = (noise_outcome){probability, {first, second}};
+static void add_outcome(noise_channel *channel, noise_outcome outcome) {
+    if (outcome.probability > 0) {
+        channel->outcomes[channel->num_outcomes++] = outcome;
     }
 }
 
@@ -20,15 +20,18 @@ void noise_channel_of(const prism_circuit *circuit, const instruction *step,
     }
     channel->probability = total < 1 ? total : 1;
     if (step->channel == CHANNEL_PAULI) {
-        add_outcome(channel, total, step->pauli, PRISM_PAULI_I);
+        add_outcome(channel, (noise_outcome){total, {step->pauli}});
         return;
     }
-    const bool on_pair = channel->num_qubits == 2;
     const uint32_t first = channel->heralded ? 0 : 1;
-    const uint32_t end = on_pair ? 16 : 4;
+    const uint32_t end = 1U << 2 * channel->num_qubits;
+    const double share = total / (end - first);
     for (uint32_t i = first; i < end; i++) {
-        add_outcome(channel,
-                    step->num_arguments == 1 ? total / (end - first) : arguments[i - first],
-                    listing_order[on_pair ? i / 4 : i], listing_order[on_pair ? i % 4 : 0]);
+        noise_outcome outcome = {.probability =
+                                     step->num_arguments == 1 ? share : arguments[i - first]};
+        for (uint32_t j = 0; j < channel->num_qubits; j++) {
+            outcome.paulis[j] = listing_order[i >> 2 * (channel->num_qubits - 1 - j) & 3];
+        }
+        add_outcome(channel, outcome);
     }
 }

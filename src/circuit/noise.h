@@ -25,6 +25,9 @@ void noise_channel_of(const prism_circuit *circuit, const instruction *step,
                       noise_channel *channel);
 
 static inline uint32_t channel_num_qubits(channel_form form) {
+    if (form == CHANNEL_UNIFORM_3 || form == CHANNEL_LISTED_3) {
+        return 3;
+    }
     return form == CHANNEL_UNIFORM_2 || form == CHANNEL_LISTED_2 ? 2 : 1;
 }
 

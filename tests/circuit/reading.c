@@ -35,6 +35,8 @@ static void list_opcode(text_builder *listing, const prism_circuit *circuit,
                                         [OP_RECORD_RESET] = "record_reset",
                                         [OP_RECORD_PRODUCT] = "product",
                                         [OP_PRODUCT_PHASE] = "phase",
+                                        [OP_ROTATION] = "rotation",
+                                        [OP_EXPECTATION] = "expectation",
                                         [OP_FEEDBACK] = "feedback",
                                         [OP_SWEEP] = "sweep",
                                         [OP_NOISE] = "noise",
@@ -49,6 +51,8 @@ static void list_opcode(text_builder *listing, const prism_circuit *circuit,
         TEXT_ADD(listing, ":%u", instruction_block(circuit, step)->length);
     } else if (step->op == OP_OBSERVABLE || step->op == OP_OBSERVABLE_PAULI) {
         TEXT_ADD(listing, ":%u", step->observable);
+    } else if (step->op == OP_DETECTOR && step->discards) {
+        TEXT_ADD(listing, ":discards");
     } else if (step->pauli && circuit->format == PRISM_FORMAT_STIM) {
         TEXT_ADD(listing, ":%c", pauli_letters[step->pauli]);
     }

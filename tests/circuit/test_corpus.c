@@ -1,4 +1,5 @@
 /* Circuits that others wrote, from the folder that PRISM_CORPUS names. Skipped without it. */
+#include "circuit/circuit.h"
 #include "harness/harness.h"
 
 #include <glob.h>
@@ -31,18 +32,14 @@ START_TEST(qasmbench_circuits_have_the_qubits_that_their_names_say) {
 }
 END_TEST
 
-START_TEST(stim_circuits_are_read_unless_they_are_not_clifford) {
+START_TEST(stim_circuits_have_rotations_unless_they_are_pure) {
     glob_t found = find_circuits("*/*.stim");
     for (size_t i = 0; i < found.gl_pathc; i++) {
         prism_circuit *circuit = NULL;
-        if (strstr(found.gl_pathv[i], "/pure_surface_")) {
-            ASSERT_OK(prism_circuit_read_file(found.gl_pathv[i], &circuit));
-            ck_assert_uint_gt(prism_circuit_num_detectors(circuit), 0);
-            ck_assert_uint_eq(prism_circuit_num_observables(circuit), 1);
-        } else {
-            ASSERT_FAILS(prism_circuit_read_file(found.gl_pathv[i], &circuit),
-                         PRISM_ERROR_UNSUPPORTED, "non-Clifford");
-        }
+        ASSERT_OK(prism_circuit_read_file(found.gl_pathv[i], &circuit));
+        ck_assert_uint_gt(prism_circuit_num_detectors(circuit), 0);
+        const bool is_pure = strstr(found.gl_pathv[i], "/pure_surface_");
+        ck_assert_msg(is_pure == (circuit->totals.rotations == 0), "%s", found.gl_pathv[i]);
         prism_circuit_destroy(circuit);
     }
     globfree(&found);
@@ -58,7 +55,7 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("all");
     tcase_set_timeout(tests, 120);
     tcase_add_test(tests, qasmbench_circuits_have_the_qubits_that_their_names_say);
-    tcase_add_test(tests, stim_circuits_are_read_unless_they_are_not_clifford);
+    tcase_add_test(tests, stim_circuits_have_rotations_unless_they_are_pure);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -60,19 +60,6 @@ START_TEST(malformed_circuits_name_the_place_and_cause) {
 END_TEST
 
 static const char *const unsupported[][2] = {
-    {"H 0\nt 0", ":2:1: 'T' belongs to the non-Clifford dialect"},
-    {"R_Z(0.25) 0", "'R_Z'"},
-    {"U(0,0,0) 0", "'U'"},
-    {"DISCARD", "'DISCARD'"},
-    {"H 0\nS[T] 0", ":2:1: 'S[T]' stands for a gate"},
-    {"sqrt_z_dag[T] 0", "'SQRT_Z_DAG[T]'"},
-    {"S[T:label] 0", "'S[T:label]'"},
-    {"SPP_DAG[T] X0", "'SPP_DAG[T]'"},
-    {"SPP[R_PAULI(theta=0.3*pi)] X0*X1", "R_PAULI"},
-    {"I[R_X(theta=0.3*pi)] 0", "R_X"},
-    {"I[R_Y(theta=0.3*pi)] 0", "R_Y"},
-    {"I[R_Z(0.3] 0", "R_Z"},
-    {"I[U3(theta=0.3*pi, phi=0*pi, lambda=1*pi)] 0", "U3"},
     {"H 16777216", ":1:3: 16777216 is past the limit of 16777215 for a qubit's index"},
     {"H 18446744073709551617", "past the limit"},
     {"CX sweep[16777216] 0", "past the limit"},
@@ -83,7 +70,7 @@ static const char *const unsupported[][2] = {
      ":4:1: this REPEAT"},
 };
 
-START_TEST(the_dialect_and_limits_are_refused_by_name) {
+START_TEST(limits_are_refused_by_name) {
     assert_refused(unsupported[_i][0], PRISM_ERROR_UNSUPPORTED, unsupported[_i][1]);
 }
 END_TEST
@@ -150,8 +137,7 @@ Suite *test_suite(void) {
     tcase_set_timeout(tests, 120);
     tcase_add_loop_test(tests, malformed_circuits_name_the_place_and_cause, 0,
                         ARRAY_LENGTH(malformed));
-    tcase_add_loop_test(tests, the_dialect_and_limits_are_refused_by_name, 0,
-                        ARRAY_LENGTH(unsupported));
+    tcase_add_loop_test(tests, limits_are_refused_by_name, 0, ARRAY_LENGTH(unsupported));
     tcase_add_test(tests, damaged_text_gives_a_sound_circuit_or_a_located_error);
     suite_add_tcase(suite, tests);
     return suite;

@@ -78,6 +78,10 @@ static prism_status run_stabilizer(const run_request *run, prism_result *result)
     return status;
 }
 
+static bool needs_amplitudes(const prism_circuit *circuit) {
+    return circuit->totals.rotations > 0 || circuit->totals.expectations > 0;
+}
+
 static prism_status run_sampler(const run_request *run, prism_result *result) {
     if (run->options->shots > MAX_SAMPLED_SHOTS) {
         return FAIL(PRISM_ERROR_UNSUPPORTED,
@@ -88,7 +92,8 @@ static prism_status run_sampler(const run_request *run, prism_result *result) {
     prism_sampler *sampler = NULL;
     prism_status status = prism_sampler_compile(run->context, run->circuit, NULL, &sampler);
     /* The sampler's limits depend on the circuit alone, so this choice does too. */
-    if (status == PRISM_ERROR_UNSUPPORTED && run->options->backend == PRISM_BACKEND_AUTO) {
+    if (status == PRISM_ERROR_UNSUPPORTED && run->options->backend == PRISM_BACKEND_AUTO &&
+        !needs_amplitudes(run->circuit)) {
         return run_stabilizer(run, result);
     }
     if (status == PRISM_OK) {
@@ -105,7 +110,7 @@ static prism_status run_on_chosen_backend(const run_request *run, prism_result *
     const bool is_stim = run->circuit->format == PRISM_FORMAT_STIM;
     if (options->backend == PRISM_BACKEND_SAMPLER ||
         (options->backend == PRISM_BACKEND_AUTO && is_stim &&
-         options->shots > MAX_STIM_TABLEAU_SHOTS)) {
+         (options->shots > MAX_STIM_TABLEAU_SHOTS || needs_amplitudes(run->circuit)))) {
         return run_sampler(run, result);
     }
     if (options->backend == PRISM_BACKEND_STABILIZER || is_stim) {
@@ -137,6 +142,20 @@ static prism_status run_circuit(const run_request *run, prism_result *result) {
     return PRISM_OK;
 }
 
+static prism_status refuse_postselection(const prism_circuit *circuit) {
+    for (size_t i = 0; circuit->totals.detectors > 0 && i < circuit->instructions.count; i++) {
+        const instruction *step = &circuit->instructions.items[i];
+        if (step->op == OP_DETECTOR && step->discards) {
+            return FAIL(
+                PRISM_ERROR_UNSUPPORTED,
+                "%s:%u: 'DISCARD' postselects, but a run counts every shot; use `sample` or "
+                "`count`, or the sampler's own functions",
+                instruction_source(circuit, step), step->line);
+        }
+    }
+    return PRISM_OK;
+}
+
 static prism_status check_options(const prism_circuit *circuit, const prism_run_options *options) {
     if (options->shots > PRISM_MAX_SHOTS) {
         return FAIL(PRISM_ERROR_ARGUMENT, "%" PRIu64 " shots are too many: the limit is 2^53",
@@ -162,7 +181,7 @@ static prism_status check_options(const prism_circuit *circuit, const prism_run_
                     circuit->sources.items[0],
                     options->keep_state ? ", which keeping the state needs," : "");
     }
-    return PRISM_OK;
+    return refuse_postselection(circuit);
 }
 
 prism_status prism_run(prism_context *context, const prism_circuit *circuit,

@@ -1,5 +1,6 @@
 #include "backends/run/tableau_program.h"
 
+#include "circuit/rotation.h"
 #include "circuit/used_qubits.h"
 #include "support/error.h"
 
@@ -40,8 +41,10 @@ static prism_status check_size(const prism_circuit *circuit, uint64_t shots) {
 /* ---- Gates ---- */
 
 static bool find_form(const prism_circuit *circuit, const instruction *step, clifford_form *form) {
-    return step->op != OP_GATE ||
-           clifford_form_of_gate(step->gate, instruction_arguments(circuit, step), form);
+    if (step->op != OP_GATE) {
+        return step->op != OP_ROTATION && step->op != OP_EXPECTATION;
+    }
+    return clifford_form_of_gate(step->gate, instruction_arguments(circuit, step), form);
 }
 
 const instruction *find_non_clifford(const prism_circuit *circuit) {
@@ -54,8 +57,15 @@ const instruction *find_non_clifford(const prism_circuit *circuit) {
 }
 
 static prism_status refuse_gate(const prism_circuit *circuit, const instruction *step) {
+    if (step->op == OP_EXPECTATION) {
+        return FAIL(PRISM_ERROR_UNSUPPORTED,
+                    "%s:%u: 'EXP_VAL' needs the sampler, so the stabilizer backend cannot run it",
+                    instruction_source(circuit, step), step->line);
+    }
+    /* A rotation's angle is no longer the one that was written. */
+    const bool is_rotation = step->op == OP_ROTATION;
     char angles[GATE_MAX_PARAMETERS * 32] = "";
-    for (uint32_t i = 0; i < step->num_arguments; i++) {
+    for (uint32_t i = 0; !is_rotation && i < step->num_arguments; i++) {
         const size_t used = strlen(angles);
         (void)snprintf(angles + used, sizeof angles - used, "%s%.15g%s", i ? ", " : "(",
                        instruction_arguments(circuit, step)[i],
@@ -63,7 +73,8 @@ static prism_status refuse_gate(const prism_circuit *circuit, const instruction 
     }
     return FAIL(PRISM_ERROR_UNSUPPORTED,
                 "%s:%u: '%s%s' is not a Clifford gate, so the stabilizer backend cannot run it",
-                instruction_source(circuit, step), step->line, gate_table[step->gate].name, angles);
+                instruction_source(circuit, step), step->line,
+                is_rotation ? rotation_name(step) : gate_table[step->gate].name, angles);
 }
 
 static prism_status find_forms(tableau_program *program) {

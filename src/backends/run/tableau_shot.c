@@ -186,6 +186,8 @@ static prism_status run_instruction(shot_runner *run, const instruction *step,
     case OP_ERROR:
     case OP_ELSE_ERROR:
         return run_correlated_error(run, step);
+    case OP_ROTATION: /* no program has these two */
+    case OP_EXPECTATION:
     case OP_SWEEP:  /* every sweep bit is 0 */
     case OP_REPEAT: /* the cursor's business */
     case OP_DETECTOR:

@@ -8,6 +8,8 @@
 /* Qubits, lookbacks, sweep bits and observables are all below this. */
 enum { STIM_INDEX_LIMIT = CIRCUIT_MAX_QUBITS };
 
+enum { STIM_MAX_ANGLES = 3 };
+
 /* Which targets an instruction takes, and so how they become the circuit's instructions. */
 typedef enum stim_shape {
     SHAPE_NONE,
@@ -15,6 +17,7 @@ typedef enum stim_shape {
     SHAPE_INVERTIBLE_QUBITS,
     SHAPE_PAIRS,
     SHAPE_MEASURED_PAIRS,
+    SHAPE_TRIPLES,
     SHAPE_PADDING,
     SHAPE_PRODUCTS,
     SHAPE_ERROR,
@@ -23,7 +26,8 @@ typedef enum stim_shape {
     SHAPE_REPEAT
 } stim_shape;
 
-/* What goes in an instruction's parentheses, unless it is an exact count of probabilities. */
+/* What goes in an instruction's parentheses, unless it is an exact count: of angles for
+ * OP_ROTATION, and otherwise of probabilities. */
 enum {
     ARGUMENTS_OPTIONAL_PROBABILITY = -1,
     ARGUMENTS_ANY_PROBABILITIES = -2,
@@ -36,12 +40,14 @@ typedef struct stim_syntax {
     stim_shape shape;
     int arguments;
     opcode op;
-    uint8_t variant; /* the instruction's `gate` or `channel` */
-    uint8_t pauli;
+    uint8_t variant; /* the instruction's `gate`, `channel`, `discards` or `spelling` */
+    uint8_t pauli;   /* I for a rotation of a qubit by three angles */
     bool inverted;
     bool ignored; /* checked, and its qubits counted, but it changes no result */
     /* For a gate that a bit may control, its axis on each qubit. A bit can stand in for a Z. */
     uint8_t axes[2];
+    /* For a rotation that takes no angle, its own. On a triple, the phase of its controls. */
+    double angle;
 } stim_syntax;
 
 typedef enum target_kind {
@@ -76,7 +82,8 @@ typedef struct stim_parser {
     /* The current line. */
     span word; /* the instruction's name, as typed */
     stim_syntax syntax;
-    instruction step; /* being built; its targets run to the end of their pool */
+    instruction step;               /* being built; its targets run to the end of their pool */
+    double angles[STIM_MAX_ANGLES]; /* of a rotation, in half-turns */
 
     ARRAY_OF(open_block) blocks;
     /* Before the innermost open block first runs, counted up to STIM_INDEX_LIMIT. */
@@ -94,12 +101,23 @@ prism_status stim_define_names(name_table *names);
 /* Sets `p->syntax` from `p->word`. */
 prism_status stim_find_syntax(stim_parser *p);
 
-/* Fails if `tag` turns the current instruction into another gate. */
-prism_status stim_refuse_gate_tag(const stim_parser *p, span tag);
+/* The same for "carrier[gate]". False, with nothing changed, if there is no such instruction. */
+bool stim_find_tagged_syntax(stim_parser *p, const char *carrier, span gate);
+
+bool stim_takes_angles(const stim_parser *p, span name);
+
+/* ---- angles.c ---- */
+
+/* Refuses an angle that is left empty, and 'pi' from there on in the line. */
+prism_status stim_check_angle(stim_parser *p);
+
+/* If `tag` turns the current instruction into another gate, sets `p->syntax` and `p->angles`. */
+prism_status stim_interpret_tag(stim_parser *p, span tag);
 
 /* ---- scanner.c ---- */
 
-/* Each reads its part of the line, if that is there. Arguments go to the pool, for `p->step`. */
+/* Each reads its part of the line, if that is there. Angles go to `p->angles`, and other
+ * arguments to the pool, for `p->step`. */
 prism_status stim_read_tag(stim_parser *p);
 prism_status stim_read_arguments(stim_parser *p);
 

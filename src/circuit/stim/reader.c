@@ -1,5 +1,6 @@
 /* Lines and REPEAT blocks. Every target or argument that is kept takes a byte of text or more, so
- * the limit on the text keeps all indices into the pools within 32 bits. */
+ * the limit on the text keeps all indices into the pools within 32 bits. Rotations, which take
+ * more, have a check of their own. */
 #include "circuit/stim/parser.h"
 
 static const uint64_t most_operations = UINT64_C(1) << 63;
@@ -56,12 +57,12 @@ static prism_status close_repeat(stim_parser *p) {
 static prism_status read_instruction(stim_parser *p) {
     TRY(stim_read_name(&p->in, &p->word));
     TRY(stim_find_syntax(p));
+    TRY(stim_read_tag(p));
     p->step = (instruction){.op = (uint8_t)p->syntax.op,
                             .gate = p->syntax.variant,
                             .pauli = p->syntax.pauli,
                             .line = p->in.line,
                             .first_target = (uint32_t)p->circuit->targets.count};
-    TRY(stim_read_tag(p));
     TRY(stim_read_arguments(p));
     return p->syntax.shape == SHAPE_REPEAT ? open_repeat(p) : stim_read_targets(p);
 }

@@ -10,13 +10,14 @@ static const double largest_total_probability = 1.0000001;
 prism_status stim_read_tag(stim_parser *p) {
     span tag;
     TRY(stim_scan_tag(&p->in, &tag));
-    return tag.text ? stim_refuse_gate_tag(p, tag) : PRISM_OK;
+    return tag.text ? stim_interpret_tag(p, tag) : PRISM_OK;
 }
 
 /* ---- Arguments ---- */
 
 static bool takes_probabilities(const stim_syntax *syntax) {
-    return syntax->arguments != ARGUMENTS_COORDINATES && syntax->arguments != ARGUMENTS_INDEX;
+    return syntax->arguments != ARGUMENTS_COORDINATES && syntax->arguments != ARGUMENTS_INDEX &&
+           syntax->op != OP_ROTATION;
 }
 
 static prism_status check_argument_count(const stim_parser *p, uint32_t count) {
@@ -61,7 +62,14 @@ prism_status stim_read_arguments(stim_parser *p) {
     if (stim_accept(&p->in, '(')) {
         do {
             double value = 0;
+            const bool is_angle = p->syntax.op == OP_ROTATION && (int)count < p->syntax.arguments;
+            if (is_angle) {
+                TRY(stim_check_angle(p));
+            }
             TRY(stim_read_number(&p->in, p->syntax.name, bounded, &value));
+            if (is_angle) {
+                p->angles[count] = value;
+            }
             total += value;
             /* A measurement that never flips is no site of noise. */
             if (keeps && (int)count < abs(p->syntax.arguments) &&

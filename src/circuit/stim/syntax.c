@@ -1,12 +1,18 @@
 /* Stim's instructions by name. Its Clifford gates come from the gate table. */
 #include "circuit/stim/parser.h"
 
+#include <stdio.h>
+
 #define MEASUREMENT(name, shape, op, basis)                                                        \
     { name, shape, ARGUMENTS_OPTIONAL_PROBABILITY, op, .pauli = PRISM_PAULI_##basis }
 #define RESET(name, basis)                                                                         \
     { name, SHAPE_QUBITS, 0, OP_RESET, .pauli = PRISM_PAULI_##basis }
 #define PAULI_ERROR(name, which)                                                                   \
     { name, SHAPE_QUBITS, 1, OP_NOISE, CHANNEL_PAULI, .pauli = PRISM_PAULI_##which }
+#define ROTATION(name, shape, angles, axis)                                                        \
+    { name, shape, angles, OP_ROTATION, .pauli = PRISM_PAULI_##axis }
+#define FIXED_ROTATION(name, shape, axis, half_turns)                                              \
+    { name, shape, 0, OP_ROTATION, .pauli = PRISM_PAULI_##axis, .angle = (half_turns) }
 
 /* name, shape, arguments, opcode */
 static const stim_syntax instructions[] = {
@@ -52,6 +58,39 @@ static const stim_syntax instructions[] = {
     {"SHIFT_COORDS", SHAPE_NONE, ARGUMENTS_COORDINATES, .ignored = true},
     {"TICK", SHAPE_NONE, 0, .ignored = true},
     {"REPEAT", SHAPE_REPEAT, 0, .op = OP_REPEAT},
+
+    /* What simulators of near-Clifford circuits add to the format. */
+    FIXED_ROTATION("T", SHAPE_QUBITS, Z, 0.25),
+    FIXED_ROTATION("T_DAG", SHAPE_QUBITS, Z, -0.25),
+    FIXED_ROTATION("TPP", SHAPE_PRODUCTS, I, 0.25),
+    FIXED_ROTATION("TPP_DAG", SHAPE_PRODUCTS, I, -0.25),
+    FIXED_ROTATION("CCX", SHAPE_TRIPLES, X, -2),
+    FIXED_ROTATION("CCZ", SHAPE_TRIPLES, Z, -2),
+    ROTATION("R_X", SHAPE_QUBITS, 1, X),
+    ROTATION("R_Y", SHAPE_QUBITS, 1, Y),
+    ROTATION("R_Z", SHAPE_QUBITS, 1, Z),
+    ROTATION("R_XX", SHAPE_PAIRS, 1, X),
+    ROTATION("R_YY", SHAPE_PAIRS, 1, Y),
+    ROTATION("R_ZZ", SHAPE_PAIRS, 1, Z),
+    ROTATION("R_PAULI", SHAPE_PRODUCTS, 1, I),
+    ROTATION("U3", SHAPE_QUBITS, 3, I),
+    ROTATION("U", SHAPE_QUBITS, 3, I),
+    {"DEPOLARIZE3", SHAPE_TRIPLES, 1, OP_NOISE, .variant = CHANNEL_UNIFORM_3},
+    {"PAULI_CHANNEL_3", SHAPE_TRIPLES, 63, OP_NOISE, .variant = CHANNEL_LISTED_3},
+    {"EXP_VAL", SHAPE_PRODUCTS, 0, .op = OP_EXPECTATION},
+    {"DISCARD", SHAPE_DETECTOR, ARGUMENTS_COORDINATES, OP_DETECTOR, .variant = true},
+
+    /* Tsim's tags. Their angles are inside the tag. */
+    FIXED_ROTATION("S[T]", SHAPE_QUBITS, Z, 0.25),
+    FIXED_ROTATION("S_DAG[T]", SHAPE_QUBITS, Z, -0.25),
+    FIXED_ROTATION("SPP[T]", SHAPE_PRODUCTS, I, 0.25),
+    FIXED_ROTATION("SPP_DAG[T]", SHAPE_PRODUCTS, I, -0.25),
+    ROTATION("I[R_X]", SHAPE_QUBITS, 1, X),
+    ROTATION("I[R_Y]", SHAPE_QUBITS, 1, Y),
+    ROTATION("I[R_Z]", SHAPE_QUBITS, 1, Z),
+    ROTATION("I[U3]", SHAPE_QUBITS, 3, I),
+    ROTATION("SPP[R_PAULI]", SHAPE_PRODUCTS, 1, I),
+    {"SPP_DAG[R_PAULI]", SHAPE_PRODUCTS, 1, OP_ROTATION, .inverted = true},
 };
 
 static const uint8_t control_axes[PRISM_CLIFFORD_COUNT][2] = {
@@ -62,27 +101,11 @@ static const uint8_t control_axes[PRISM_CLIFFORD_COUNT][2] = {
     [PRISM_GATE_YCZ] = {PRISM_PAULI_Y, PRISM_PAULI_Z},
 };
 
-/* What simulators of near-Clifford circuits add to the format. */
-static const char *const dialect_names[] = {"T",
-                                            "T_DAG",
-                                            "R_X",
-                                            "R_Y",
-                                            "R_Z",
-                                            "R_XX",
-                                            "R_YY",
-                                            "R_ZZ",
-                                            "R_PAULI",
-                                            "U3",
-                                            "U",
-                                            "TPP",
-                                            "TPP_DAG",
-                                            "CCZ",
-                                            "CCX",
-                                            "DEPOLARIZE3",
-                                            "PAULI_CHANNEL_3",
-                                            "EXP_VAL",
-                                            "DISCARD"};
-#define IN_DIALECT "belongs to the non-Clifford dialect of Stim's format, which is not supported"
+_Static_assert(GATE_COUNT + ARRAY_LENGTH(instructions) <= UINT8_MAX, "a spelling takes a byte");
+
+const char *stim_spelling_name(uint8_t spelling) {
+    return instructions[spelling - GATE_COUNT].name;
+}
 
 enum { LONGEST_NAME = 32 };
 
@@ -99,30 +122,34 @@ prism_status stim_define_names(name_table *names) {
     return PRISM_OK;
 }
 
-static prism_status refuse_name(const stim_parser *p) {
-    for (size_t i = 0; i < ARRAY_LENGTH(dialect_names); i++) {
-        if (spans_equal_in_any_case(p->word, span_of(dialect_names[i]))) {
-            return STIM_UNSUPPORTED(&p->in, p->word.text, "'%s' " IN_DIALECT, dialect_names[i]);
-        }
+static const name_entry *find_name(const stim_parser *p, span name) {
+    if (name.length > LONGEST_NAME) {
+        return NULL;
     }
-    return STIM_MALFORMED(&p->in, p->word.text, "unknown Stim instruction '%.*s'",
-                          SPAN_ARGS(p->word));
+    char capitals[LONGEST_NAME];
+    for (uint32_t i = 0; i < name.length; i++) {
+        capitals[i] = upper_case(name.text[i]);
+    }
+    return name_table_find(&p->names, (span){capitals, name.length});
+}
+
+static void use_instruction(stim_parser *p, const name_entry *entry) {
+    const uint32_t index = entry->value - PRISM_CLIFFORD_COUNT;
+    p->syntax = instructions[index];
+    if (p->syntax.op == OP_ROTATION) {
+        p->syntax.variant = (uint8_t)(GATE_COUNT + index);
+        p->angles[0] = p->syntax.angle;
+    }
 }
 
 prism_status stim_find_syntax(stim_parser *p) {
-    if (p->word.length > LONGEST_NAME) {
-        return refuse_name(p);
-    }
-    char capitals[LONGEST_NAME];
-    for (uint32_t i = 0; i < p->word.length; i++) {
-        capitals[i] = upper_case(p->word.text[i]);
-    }
-    const name_entry *entry = name_table_find(&p->names, (span){capitals, p->word.length});
+    const name_entry *entry = find_name(p, p->word);
     if (!entry) {
-        return refuse_name(p);
+        return STIM_MALFORMED(&p->in, p->word.text, "unknown Stim instruction '%.*s'",
+                              SPAN_ARGS(p->word));
     }
     if (entry->value >= PRISM_CLIFFORD_COUNT) {
-        p->syntax = instructions[entry->value - PRISM_CLIFFORD_COUNT];
+        use_instruction(p, entry);
         return PRISM_OK;
     }
     const gate_id gate = clifford_gates[entry->value].gate;
@@ -135,28 +162,21 @@ prism_status stim_find_syntax(stim_parser *p) {
     return PRISM_OK;
 }
 
-/* Tsim writes the dialect's gates as tags, so that Stim can still read the file. A rotation is
- * known by its name alone, so that a mistake in its angle cannot make it the plain gate. */
-static bool tag_is_gate(const stim_syntax *syntax, span tag) {
-    const bool is_t = span_is(tag, "T") || span_starts_with(tag, "T:");
-    if (syntax->op == OP_PRODUCT_PHASE) {
-        return is_t || span_starts_with(tag, "R_PAULI(");
+bool stim_find_tagged_syntax(stim_parser *p, const char *carrier, span gate) {
+    char name[LONGEST_NAME];
+    (void)snprintf(name, sizeof name, "%s[%.*s]", carrier, SPAN_ARGS(gate));
+    const name_entry *entry = find_name(p, span_of(name));
+    if (entry) {
+        use_instruction(p, entry);
     }
-    if (syntax->op != OP_GATE || syntax->ignored) {
-        return false;
-    }
-    if (syntax->variant == GATE_ID) {
-        return span_starts_with(tag, "R_X(") || span_starts_with(tag, "R_Y(") ||
-               span_starts_with(tag, "R_Z(") || span_starts_with(tag, "U3(");
-    }
-    return is_t && (syntax->variant == GATE_S || syntax->variant == GATE_SDG);
+    return entry != NULL;
 }
 
-prism_status stim_refuse_gate_tag(const stim_parser *p, span tag) {
-    if (tag_is_gate(&p->syntax, tag)) {
-        return STIM_UNSUPPORTED(&p->in, p->word.text,
-                                "'%s[%.*s]' stands for a gate that " IN_DIALECT, p->syntax.name,
-                                SPAN_ARGS(tag));
+bool stim_takes_angles(const stim_parser *p, span name) {
+    const name_entry *entry = find_name(p, name);
+    if (!entry || entry->value < PRISM_CLIFFORD_COUNT) {
+        return false;
     }
-    return PRISM_OK;
+    const stim_syntax *syntax = &instructions[entry->value - PRISM_CLIFFORD_COUNT];
+    return syntax->op == OP_ROTATION && syntax->arguments > 0;
 }

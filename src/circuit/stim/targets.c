@@ -1,5 +1,6 @@
 /* A line's targets as instructions. Targets go straight to the circuit's pools, and a line is cut
  * into several instructions wherever they must be treated differently. */
+#include "circuit/rotation.h"
 #include "circuit/stim/parser.h"
 #include "kernels/clifford.h"
 
@@ -92,7 +93,38 @@ static prism_status merge_terms(stim_parser *p, size_t first, uint32_t *phase) {
     return PRISM_OK;
 }
 
-/* ---- Qubits and pairs ---- */
+/* ---- Rotations ---- */
+
+static prism_status rotate(stim_parser *p, uint32_t qubit, uint8_t pauli, double half_turns) {
+    const controlled_axis axis = {.num_factors = 1, .terms = {{qubit, pauli}}};
+    return rotation_append(p->circuit, &p->step, &axis, half_turns);
+}
+
+static prism_status add_rotated_qubit(stim_parser *p, uint32_t qubit) {
+    if (p->syntax.pauli != PRISM_PAULI_I) {
+        return rotate(p, qubit, p->syntax.pauli, p->angles[0]);
+    }
+    TRY(rotate(p, qubit, PRISM_PAULI_Z, p->angles[2]));
+    TRY(rotate(p, qubit, PRISM_PAULI_Y, p->angles[0]));
+    return rotate(p, qubit, PRISM_PAULI_Z, p->angles[1]);
+}
+
+static prism_status add_rotated_pair(stim_parser *p, const stim_target pair[2]) {
+    const controlled_axis axis = {
+        .num_factors = 2,
+        .terms = {{pair[0].value, p->syntax.pauli}, {pair[1].value, p->syntax.pauli}}};
+    return rotation_append(p->circuit, &p->step, &axis, p->angles[0]);
+}
+
+static prism_status add_rotated_triple(stim_parser *p, const stim_target triple[3]) {
+    const controlled_axis axis = {.num_controls = 3,
+                                  .terms = {{triple[0].value, PRISM_PAULI_Z},
+                                            {triple[1].value, PRISM_PAULI_Z},
+                                            {triple[2].value, p->syntax.pauli}}};
+    return rotation_append(p->circuit, &p->step, &axis, p->angles[0]);
+}
+
+/* ---- Qubits, pairs and triples ---- */
 
 static prism_status read_qubits(stim_parser *p, unsigned allowed) {
     for (;;) {
@@ -105,26 +137,33 @@ static prism_status read_qubits(stim_parser *p, unsigned allowed) {
         if (target.inverted != p->step.inverted && p->step.op != OP_NOISE) {
             TRY(switch_run(p, p->syntax.op, p->syntax.pauli, target.inverted));
         }
-        TRY(add_target(p, target.value));
+        TRY(p->syntax.op == OP_ROTATION ? add_rotated_qubit(p, target.value)
+                                        : add_target(p, target.value));
     }
 }
 
-/* At the end of the line, pair[0] is TARGET_END. */
-static prism_status read_pair(stim_parser *p, unsigned allowed, stim_target pair[2]) {
-    TRY(stim_read_target(p, allowed, &pair[0]));
-    if (pair[0].kind == TARGET_END) {
-        return PRISM_OK;
+/* Reads a pair or a triple. At the end of the line, group[0] is TARGET_END. */
+static inline prism_status read_group(stim_parser *p, unsigned allowed, int size,
+                                      stim_target *group) {
+    const char *noun = size == 2 ? "pair" : "triple";
+    bool repeats = false;
+    for (int i = 0; i < size; i++) {
+        TRY(stim_read_target(p, allowed, &group[i]));
+        if (group[i].kind == TARGET_END) {
+            return i == 0
+                       ? PRISM_OK
+                       : STIM_MALFORMED(&p->in, group[0].text,
+                                        "%s takes targets in %ss, and %s left over", p->syntax.name,
+                                        noun, i == 1 ? "this one is" : "these two are");
+        }
+        for (int j = 0; j < i; j++) {
+            repeats |= group[i].value == group[j].value && group[i].kind == group[j].kind;
+        }
     }
-    TRY(stim_read_target(p, allowed, &pair[1]));
-    if (pair[1].kind == TARGET_END) {
-        return STIM_MALFORMED(&p->in, pair[0].text,
-                              "%s takes targets in pairs, and this one is left over",
-                              p->syntax.name);
-    }
-    if (pair[0].value == pair[1].value && pair[0].kind == pair[1].kind) {
-        const span text = {pair[0].text, (uint32_t)(p->in.next - pair[0].text)};
-        return STIM_MALFORMED(&p->in, text.text, "the pair '%.*s' of %s has the same target twice",
-                              SPAN_ARGS(text), p->syntax.name);
+    if (repeats) {
+        const span text = {group[0].text, (uint32_t)(p->in.next - group[0].text)};
+        return STIM_MALFORMED(&p->in, text.text, "the %s '%.*s' of %s has the same target twice",
+                              noun, SPAN_ARGS(text), p->syntax.name);
     }
     return PRISM_OK;
 }
@@ -152,6 +191,9 @@ static prism_status add_pair(stim_parser *p, const stim_target pair[2]) {
     if (pair[0].kind != TARGET_QUBIT || pair[1].kind != TARGET_QUBIT) {
         return add_controlled_pauli(p, pair);
     }
+    if (p->syntax.op == OP_ROTATION) {
+        return add_rotated_pair(p, pair);
+    }
     if (p->step.op != p->syntax.op) {
         TRY(switch_run(p, p->syntax.op, PRISM_PAULI_I, false));
     }
@@ -172,11 +214,29 @@ static prism_status read_pairs(stim_parser *p) {
                              (p->syntax.axes[0] ? TARGET_RECORD | TARGET_SWEEP : 0);
     for (;;) {
         stim_target pair[2];
-        TRY(read_pair(p, allowed, pair));
+        TRY(read_group(p, allowed, 2, pair));
         if (pair[0].kind == TARGET_END) {
             return end_run(p);
         }
         TRY(measures ? add_measured_pair(p, pair) : add_pair(p, pair));
+    }
+}
+
+static prism_status add_triple(stim_parser *p, const stim_target triple[3]) {
+    for (int i = 0; i < 3; i++) {
+        TRY(add_target(p, triple[i].value));
+    }
+    return PRISM_OK;
+}
+
+static prism_status read_triples(stim_parser *p) {
+    for (;;) {
+        stim_target triple[3];
+        TRY(read_group(p, TARGET_QUBIT, 3, triple));
+        if (triple[0].kind == TARGET_END) {
+            return end_run(p);
+        }
+        TRY(p->syntax.op == OP_ROTATION ? add_rotated_triple(p, triple) : add_triple(p, triple));
     }
 }
 
@@ -231,8 +291,12 @@ static prism_status read_products(stim_parser *p) {
                                   "this product of %s is not Hermitian: it has a factor i",
                                   p->syntax.name);
         }
-        if (p->circuit->terms.count > first || p->syntax.op == OP_RECORD_PRODUCT) {
-            TRY(push_terms(p, p->syntax.op, first, inverted != ((phase & 2) != 0)));
+        inverted ^= (phase & 2) != 0;
+        if (p->syntax.op == OP_ROTATION) {
+            TRY(rotation_push(p->circuit, &p->step, first,
+                              inverted ? -p->angles[0] : p->angles[0]));
+        } else if (p->circuit->terms.count > first || p->syntax.op != OP_PRODUCT_PHASE) {
+            TRY(push_terms(p, p->syntax.op, first, inverted));
         }
     }
     return PRISM_OK;
@@ -264,6 +328,8 @@ prism_status stim_read_targets(stim_parser *p) {
     case SHAPE_PAIRS:
     case SHAPE_MEASURED_PAIRS:
         return read_pairs(p);
+    case SHAPE_TRIPLES:
+        return read_triples(p);
     case SHAPE_PADDING:
         return read_padding(p);
     case SHAPE_PRODUCTS:

@@ -99,10 +99,6 @@ prism_status stim_scan_tag(stim_text *in, span *tag) {
     return PRISM_OK;
 }
 
-static bool is_in_number(char c) {
-    return is_digit(c) || c == '.' || c == 'e' || c == 'E' || c == '+' || c == '-';
-}
-
 /* Gives NaN unless `text` is decimal. */
 static prism_status convert_number(stim_text *in, span text, double *value) {
     known_number *known =
@@ -113,7 +109,7 @@ static prism_status convert_number(stim_text *in, span text, double *value) {
         return PRISM_OK;
     }
     for (uint32_t i = 0; i < text.length; i++) {
-        if (!is_in_number(text.text[i])) {
+        if (!stim_is_in_number(text.text[i])) {
             *value = NAN;
             return PRISM_OK;
         }

@@ -51,6 +51,10 @@ static inline position stim_position(const stim_text *in, const char *text) {
 #define STIM_MALFORMED(in, text, ...) MALFORMED(in, stim_position(in, text), __VA_ARGS__)
 #define STIM_UNSUPPORTED(in, text, ...) UNSUPPORTED(in, stim_position(in, text), __VA_ARGS__)
 
+static inline bool stim_is_in_number(char c) {
+    return is_digit(c) || c == '.' || c == 'e' || c == 'E' || c == '+' || c == '-';
+}
+
 /* Stops growing at UINT64_MAX. */
 static inline uint64_t stim_scan_digits(stim_text *in) {
     uint64_t value = 0;
