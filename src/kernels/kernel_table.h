@@ -5,6 +5,7 @@
 #define KERNELS_KERNEL_TABLE_H
 
 #define KERNEL_TABLE(X)                                                                            \
+    X(exact_faults_into_rows, exact_arguments)                                                     \
     X(fill_words, fill_words_arguments)                                                            \
     X(histogram_count, histogram_arguments)                                                        \
     X(histogram_collect, histogram_table)                                                          \

@@ -1,6 +1,7 @@
 # The kernel module. Files whose names start with the same word are one unit, and the units are
 # compiled side by side.
 kernel_sources = [
+  'exact.cu',
   'fill_words.cu',
   'histogram.cu',
   'sampler.cu',
@@ -16,6 +17,7 @@ kernel_headers = [
   'bits.h',
   'clifford.h',
   'device.cuh',
+  'exact_draw.h',
   'fill_words.h',
   'histogram.h',
   'philox.h',

@@ -8,10 +8,14 @@
 #include "kernels/shot_rows.h"
 #include "support/thread_team.h"
 
+#define EXACT_MAX_TABLE_BYTES (UINT64_C(1) << 30)
+
 typedef struct exact_faults exact_faults;
 
-/* From the sites of a network of one block, whose outputs are a row's bits.
- * Errors: ARGUMENT if no shot has that many faults; UNSUPPORTED past a limit; MEMORY. */
+/* From the sites of a network of one block, whose outputs are a row's bits. Call it before
+ * network_finish(); it keeps nothing of the network.
+ * Errors: ARGUMENT if no shot has that many faults; UNSUPPORTED past EXACT_MAX_TABLE_BYTES; MEMORY.
+ */
 prism_status exact_faults_create(const network *net, uint64_t faults, exact_faults **made);
 /* `stream` is the one that it last ran on, or NULL. NULL is ignored. */
 void exact_faults_destroy(exact_faults *faults, gpu_stream *stream);

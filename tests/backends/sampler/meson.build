@@ -1,4 +1,8 @@
 suites += {'name': 'sampler_reference', 'sources': files('test_reference.c')}
+suites += {
+  'name': 'exact_faults', 'sources': files('test_exact_faults.c'),
+  'devices': ['cpu', 'standin', 'gpu'],
+}
 suites += {'name': 'sampler_calls', 'sources': files('test_calls.c'), 'devices': ['standin', 'gpu']}
 suites += {
   'name': 'from_error_model', 'sources': [files('test_from_error_model.c'), random_model_source],
