@@ -68,4 +68,7 @@ PRISM_API uint32_t prism_circuit_num_sweep_bits(const prism_circuit *circuit);
 /* The real numbers in a shot: one for each product of an EXP_VAL, with every REPEAT unrolled. */
 PRISM_API uint64_t prism_circuit_num_expectations(const prism_circuit *circuit);
 
+/* Whether any of the detectors is a DISCARD. */
+PRISM_API bool prism_circuit_has_discards(const prism_circuit *circuit);
+
 #endif

@@ -178,6 +178,16 @@ uint64_t prism_circuit_num_expectations(const prism_circuit *circuit) {
     return circuit->totals.expectations;
 }
 
+bool prism_circuit_has_discards(const prism_circuit *circuit) {
+    for (size_t i = 0; i < circuit->instructions.count; i++) {
+        const instruction *step = &circuit->instructions.items[i];
+        if (step->op == OP_DETECTOR && step->discards) {
+            return true;
+        }
+    }
+    return false;
+}
+
 uint32_t prism_circuit_num_observables(const prism_circuit *circuit) {
     return circuit->num_observables;
 }

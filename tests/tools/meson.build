@@ -32,3 +32,9 @@ suites += {
   'dependencies': command_dep,
   'devices': ['cpu', 'standin', 'gpu'],
 }
+suites += {
+  'name': 'near_clifford_commands',
+  'sources': files('shell.c', 'test_near_clifford_commands.c'),
+  'dependencies': command_dep,
+  'devices': ['cpu', 'standin', 'gpu'],
+}

@@ -108,8 +108,8 @@ START_TEST(the_sampler_answers_or_refuses) {
         line, sizeof line,
         "prismgpu %s %s --in \"$PRISM_CORPUS/cases/$CASE\" --seed 1 --shots %d --out shots",
         known.command, strcmp(known.command, "detect") == 0 ? "--append_observables" : "", shots);
-    if (known.error || !is_clifford(known.name)) {
-        shell_assert_fails(line, EXIT_FAILURE, known.error ? known.error : known.file);
+    if (known.error) {
+        shell_assert_fails(line, EXIT_FAILURE, known.error);
         return;
     }
     shell_assert(line);

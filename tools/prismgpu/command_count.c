@@ -1,73 +1,20 @@
 #include "commands.h"
+#include "exp_out.h"
 #include "sampling.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define CONFIDENCE 0.95
 #define CONFIDENCE_IN_SIGMAS 1.959963984540054
 
+enum { RESULT, EXPECTATIONS, NUM_OUTPUTS };
+
 typedef struct job {
     sampling source;
-    uint8_t *postselect;
     prism_count_options options;
-    prism_tally tally;
 } job;
-
-/* ---- --postselect ---- */
-
-/* Passes the blanks around it too. One that overflows is too large for any circuit. */
-static bool take_index(const char **text, uint64_t *index) {
-    const char *start = *text + strspn(*text, " \t");
-    char *end = NULL;
-    *index = strtoull(start, &end, 10);
-    *text = end + strspn(end, " \t");
-    return isdigit((unsigned char)*start);
-}
-
-static bool take_range(const char **text, uint64_t *first, uint64_t *last) {
-    if (!take_index(text, first)) {
-        return false;
-    }
-    *last = *first;
-    if (**text != '-') {
-        return true;
-    }
-    ++*text;
-    return take_index(text, last) && *first <= *last;
-}
-
-static void set_bits(uint8_t *mask, uint64_t first, uint64_t end) {
-    for (; first < end; first++) {
-        set_bit(mask, first);
-    }
-}
-
-static bool mark_postselected(const char *list, uint64_t detectors, uint8_t *mask) {
-    if (strcasecmp(list, "all") == 0) {
-        set_bits(mask, 0, detectors);
-        return true;
-    }
-    for (const char *text = list;; text++) {
-        uint64_t first = 0, last = 0;
-        if (!take_range(&text, &first, &last) || (*text != ',' && *text != '\0')) {
-            return complain("--postselect needs 'all' or detectors such as 0,3,5-9, not '%s'",
-                            list);
-        }
-        if (last >= detectors) {
-            return complain("--postselect names detector %" PRIu64 ", but the circuit has %" PRIu64
-                            ", numbered from 0",
-                            last, detectors);
-        }
-        set_bits(mask, first, last + 1);
-        if (*text == '\0') {
-            return true;
-        }
-    }
-}
 
 /* ---- Counting ---- */
 
@@ -79,29 +26,35 @@ static bool prepare_options(job *work) {
                         ", numbered from 0",
                         given->observable, info->num_observables);
     }
-    work->postselect = given->postselect ? calloc(info->num_detectors / 8 + 1, 1) : NULL;
     work->options = (prism_count_options){
-        .postselect = work->postselect,
         .one_observable = given->has_observable,
         .observable = given->observable,
         .detector_ones =
             given->marginals ? calloc(info->num_detectors + 1, sizeof(uint64_t)) : NULL,
         .observable_ones = calloc(info->num_observables + 1, sizeof(uint64_t)),
     };
-    if ((given->postselect && !work->postselect) || !work->options.observable_ones ||
-        (given->marginals && !work->options.detector_ones)) {
-        return complain("out of memory for the counts");
-    }
-    return !given->postselect ||
-           mark_postselected(given->postselect, info->num_detectors, work->postselect);
+    return (work->options.observable_ones && (!given->marginals || work->options.detector_ones)) ||
+           complain("out of memory for the counts");
 }
 
-static bool count(job *work) {
-    progress_begin("counting");
-    const prism_status status = prism_sampler_count(work->source.sampler, &work->source.shots,
-                                                    &work->options, &work->tally);
+static bool put_expectations(void *writer, const prism_shot_bits *chunk) {
+    return exp_writer_put(writer, chunk);
+}
+
+/* A count keeps no shots, so these are the same ones drawn again. */
+static bool write_expectations(sampling *source, output *file) {
+    if (!file->name) {
+        return true;
+    }
+    exp_writer writer;
+    if (!exp_writer_start(&writer, file, source)) {
+        return false;
+    }
+    progress_begin("sampling");
+    const bool ok =
+        sampling_stream(source, &source->shots, PRISM_SHOT_MAJOR, put_expectations, &writer);
     progress_end();
-    return succeeded(status);
+    return ok && exp_writer_finish(&writer) && output_close(file);
 }
 
 /* ---- The result ---- */
@@ -147,7 +100,7 @@ static bool print_result(const job *work, FILE *stream) {
         print_array("detector_ones", work->options.detector_ones, info->num_detectors, stream);
     }
     print_array("observable_ones", work->options.observable_ones, info->num_observables, stream);
-    json_t *result = describe_tally(&work->tally);
+    json_t *result = describe_tally(&work->source.tally);
     if (json_object_update_new(result, sampling_describe(&work->source)) != 0) {
         json_decref(result);
         result = NULL;
@@ -159,15 +112,17 @@ static bool print_result(const job *work, FILE *stream) {
 
 bool command_count(const flags *given, prism_context *context) {
     job work = {0};
-    output out = {0};
-    const bool ok = sampling_prepare_outputs(given, &given->out.path, 1, &out) &&
+    const char *paths[NUM_OUTPUTS] = {given->out.path, given->exp_out};
+    output outputs[NUM_OUTPUTS] = {0};
+    const bool ok = sampling_prepare_outputs(given, paths, NUM_OUTPUTS, outputs) &&
                     sampling_compile(given, context, &work.source) && prepare_options(&work) &&
-                    count(&work) && output_open(&out) && print_result(&work, out.stream) &&
-                    outputs_commit(&out, 1);
-    outputs_discard(&out, 1);
+                    sampling_count(&work.source, work.options) &&
+                    write_expectations(&work.source, &outputs[EXPECTATIONS]) &&
+                    output_open(&outputs[RESULT]) && print_result(&work, outputs[RESULT].stream) &&
+                    outputs_commit(outputs, NUM_OUTPUTS);
+    outputs_discard(outputs, NUM_OUTPUTS);
     free(work.options.detector_ones);
     free(work.options.observable_ones);
-    free(work.postselect);
-    prism_sampler_destroy(work.source.sampler);
+    sampling_free(&work.source);
     return ok;
 }

@@ -1,5 +1,6 @@
 /* The three commands that write shots as Stim's do: sample, detect and sample_dem. */
 #include "commands.h"
+#include "exp_out.h"
 #include "input.h"
 #include "sampling.h"
 #include "shot_reader.h"
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 /* The files of shots come first. */
-enum { MAIN, OBSERVABLES, ERRORS, REPORT, NUM_OUTPUTS, NUM_WRITERS = REPORT };
+enum { MAIN, OBSERVABLES, ERRORS, EXPECTATIONS, REPORT, NUM_OUTPUTS, NUM_WRITERS = EXPECTATIONS };
 
 enum { REPLAY_CHUNK_BYTES = 1 << 22 };
 
@@ -18,9 +19,10 @@ typedef struct job {
     const flags *given;
     output outputs[NUM_OUTPUTS];
     shot_writer writers[NUM_WRITERS];
+    exp_writer expectations;
     prism_bit_layout layout;
     uint64_t row_bits;
-    bool write_failed;
+    uint64_t written; /* shots */
 } job;
 
 static shot_shape main_shape(const flags *given, shot_shape all) {
@@ -67,17 +69,30 @@ static uint64_t whole_groups(uint64_t shots) {
 
 static bool write_chunk(void *user, const prism_shot_bits *chunk) {
     job *work = user;
-    for (size_t i = 0; i < NUM_WRITERS && !work->write_failed; i++) {
-        work->write_failed = !writer_put(&work->writers[i], chunk, work->layout, work->row_bits);
+    for (size_t i = 0; i < NUM_WRITERS; i++) {
+        if (!writer_put(&work->writers[i], chunk, work->layout, work->row_bits)) {
+            return false;
+        }
     }
-    return !work->write_failed;
+    work->written += chunk->shots;
+    return exp_writer_put(&work->expectations, chunk);
 }
 
-static bool stream_shots(job *work, const sampling *source) {
+/* To postselect, sample draws the detectors and observables too, which it does not write. */
+static shot_shape drawn_shape(const sampling *source) {
     const prism_sampler_info *info = prism_sampler_get_info(source->sampler);
-    const shot_shape all =
-        sampling_shape(work->given->command, info->num_detectors, info->num_observables);
-    if (!start_writers(work, all, (bit_span){shape_bits(&all), info->num_errors, 'M'})) {
+    const command_id command = source->given->command;
+    return command == COMMAND_SAMPLE && source->postselects
+               ? (shot_shape){{{info->num_detectors + info->num_observables, info->num_measurements,
+                                'M'}}}
+               : sampling_shape(command, info->num_detectors, info->num_observables);
+}
+
+static bool stream_shots(job *work, sampling *source) {
+    const prism_sampler_info *info = prism_sampler_get_info(source->sampler);
+    const shot_shape all = drawn_shape(source);
+    if (!exp_writer_start(&work->expectations, &work->outputs[EXPECTATIONS], source) ||
+        !start_writers(work, all, (bit_span){shape_bits(&all), info->num_errors, 'M'})) {
         return false;
     }
     work->row_bits = info->num_outputs;
@@ -91,14 +106,23 @@ static bool stream_shots(job *work, const sampling *source) {
     if (is_endless) {
         shots.shots = whole_groups(PRISM_MAX_SHOTS - shots.first_shot);
     }
-    const prism_status status =
-        prism_sampler_stream(source->sampler, &shots, work->layout, write_chunk, work);
-    return !work->write_failed && succeeded(status) &&
+    return sampling_stream(source, &shots, work->layout, write_chunk, work) &&
+           exp_writer_finish(&work->expectations) &&
            (!is_endless || complain("a seed has only 2^53 shots"));
 }
 
-static bool write_report(output *file, const sampling *source) {
-    if (!output_open(file) || !json_print(sampling_describe(source), 0, file->stream)) {
+static json_t *describe_job(const job *work, const sampling *source) {
+    json_t *report = sampling_describe(source);
+    if (json_object_set_new(report, "accepted", json_exact_integer(work->written))) {
+        json_decref(report);
+        return NULL;
+    }
+    return report;
+}
+
+static bool write_report(job *work, const sampling *source) {
+    output *file = &work->outputs[REPORT];
+    if (!output_open(file) || !json_print(describe_job(work, source), 0, file->stream)) {
         return false;
     }
     (void)fputc('\n', file->stream);
@@ -114,8 +138,8 @@ static bool draw(job *work, prism_context *context) {
     }
     ok = ok && stream_shots(work, &source);
     progress_end();
-    ok = ok && (!work->given->report_out || write_report(&work->outputs[REPORT], &source));
-    prism_sampler_destroy(source.sampler);
+    ok = ok && (!work->given->report_out || write_report(work, &source));
+    sampling_free(&source);
     return ok;
 }
 
@@ -167,7 +191,8 @@ static bool replay(job *work) {
 
 static bool produce(job *work, prism_context *context) {
     const flags *given = work->given;
-    if (given->shots == 0 && !given->report_out) { /* like Stim, this does not read the input */
+    /* Like Stim, this does not read the input. */
+    if (given->shots == 0 && !given->report_out && !given->exp_out) {
         return start_writers(work, (shot_shape){0}, (bit_span){0});
     }
     return given->replay_err_in.path ? replay(work) : draw(work, context);
@@ -175,7 +200,7 @@ static bool produce(job *work, prism_context *context) {
 
 bool command_sample(const flags *given, prism_context *context) {
     const char *paths[NUM_OUTPUTS] = {given->out.path, given->obs_out.path, given->err_out.path,
-                                      given->report_out};
+                                      given->exp_out, given->report_out};
     job work = {.given = given};
     const bool ok = sampling_prepare_outputs(given, paths, NUM_OUTPUTS, work.outputs) &&
                     produce(&work, context) && outputs_commit(work.outputs, NUM_OUTPUTS);

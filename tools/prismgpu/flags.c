@@ -56,6 +56,7 @@ enum { DEFAULT_SHOTS = 1024, STIMS_DEFAULT_SHOTS = 1 };
 enum {
     STIMS_COMMANDS = COMMAND_SAMPLE | COMMAND_DETECT | COMMAND_SAMPLE_DEM,
     SAMPLERS = STIMS_COMMANDS | COMMAND_COUNT,
+    CIRCUIT_SAMPLERS = SAMPLERS & ~COMMAND_SAMPLE_DEM,
     SIMULATORS = SAMPLERS | COMMAND_RUN,
     EVERY_COMMAND = SIMULATORS | COMMAND_INFO
 };
@@ -98,7 +99,7 @@ static const struct {
                             "read the errors instead of drawing them"},
     [FLAG_REPLAY_ERR_IN_FORMAT] = {"replay_err_in_format", SHOT_FORMAT_NAMES, COMMAND_SAMPLE_DEM,
                                    "default: 01"},
-    [FLAG_POSTSELECT] = {"postselect", "all|0,3,5-9", COMMAND_COUNT,
+    [FLAG_POSTSELECT] = {"postselect", "all|0,3,5-9", CIRCUIT_SAMPLERS,
                          "discard shots that set any of these detectors"},
     [FLAG_OBSERVABLE] = {"observable", "I", COMMAND_COUNT,
                          "the one whose flip is an error (default: any)"},
@@ -107,8 +108,8 @@ static const struct {
                          "where to start in the seed's shots (default: 0)"},
     [FLAG_CHUNK_SHOTS] = {"chunk_shots", "N", SAMPLERS, "the most to work on at once"},
     [FLAG_REFERENCE] = {"reference", "noiseless|none|FILE", SAMPLERS, "default: noiseless"},
-    [FLAG_REFERENCE_FORMAT] = {"reference_format", "01|b8|r8|hits|dets",
-                               SAMPLERS & ~COMMAND_SAMPLE_DEM, "of that file (default: 01)"},
+    [FLAG_REFERENCE_FORMAT] = {"reference_format", "01|b8|r8|hits|dets", CIRCUIT_SAMPLERS,
+                               "of that file (default: 01)"},
     [FLAG_SKIP_REFERENCE_SAMPLE] = {"skip_reference_sample", "", COMMAND_SAMPLE,
                                     "as --reference none"},
     [FLAG_SKIP_LOOP_FOLDING] = {"skip_loop_folding", "", COMMAND_SAMPLE, "has no effect"},
@@ -118,8 +119,10 @@ static const struct {
     [FLAG_SAMPLE] = {"sample", "N", COMMAND_SAMPLE, NULL},
     [FLAG_DETECT] = {"detect", "N", COMMAND_DETECT, NULL},
     [FLAG_SAMPLE_DEM] = {"sample_dem", "", COMMAND_SAMPLE_DEM, NULL},
-    [FLAG_EXACT_K] = {"exact_k", "K", SAMPLERS, NULL},
-    [FLAG_EXP_OUT] = {"exp_out", "FILE", SAMPLERS, NULL},
+    [FLAG_EXACT_K] = {"exact_k", "K", CIRCUIT_SAMPLERS,
+                      "only shots in which exactly K noise sites fire"},
+    [FLAG_EXP_OUT] = {"exp_out", "FILE.npy", CIRCUIT_SAMPLERS,
+                      "write each kept shot's EXP_VAL values"},
     [FLAG_JSON] = {"json", "", COMMAND_INFO, "print JSON"},
     [FLAG_HELP] = {"help", "", EVERY_COMMAND, "print this help"},
 };
@@ -257,9 +260,9 @@ static bool parse_flag(flag_id flag, const char *text, flags *given) {
         given->postselect = text;
         return true;
     case FLAG_EXACT_K:
+        return parse_number(flag, text, 0, PRISM_MAX_SHOTS, &given->exact_k);
     case FLAG_EXP_OUT:
-        return complain("--%s is not available: this version samples only Clifford circuits",
-                        flag_table[flag].name);
+        return parse_path(flag, text, &given->exp_out);
     default: /* the rest only have to be present */
         return true;
     }
@@ -272,9 +275,25 @@ static bool refuse_both(const bool *seen, flag_id a, flag_id b) {
            complain("--%s and --%s cannot be combined", flag_table[a].name, flag_table[b].name);
 }
 
+static bool is_ptb64(const shot_file *file) {
+    return file->path && file->format == FORMAT_PTB64;
+}
+
 static bool check_whole_groups(const shot_file *file, uint64_t shots) {
-    return !file->path || file->format != FORMAT_PTB64 || shots % PTB64_SHOTS == 0 ||
+    return !is_ptb64(file) || shots % PTB64_SHOTS == 0 ||
            complain("the ptb64 format needs --shots to be a multiple of 64, not %" PRIu64, shots);
+}
+
+bool flags_allow_postselection(const flags *given, const char *cause) {
+    if (is_ptb64(&given->out) || is_ptb64(&given->obs_out)) {
+        return complain("the ptb64 format cannot be combined with %s: the accepted shots need not "
+                        "fill groups of 64",
+                        cause);
+    }
+    return !given->skip_reference_sample ||
+           complain("--skip_reference_sample cannot be combined with %s: postselected measurements "
+                    "are real outcomes",
+                    cause);
 }
 
 static bool check_combination(const bool *seen, const flags *given) {
@@ -286,7 +305,11 @@ static bool check_combination(const bool *seen, const flags *given) {
         return complain(
             "--obs_out cannot be combined with --out_format dets, which lists the observables");
     }
-    return refuse_both(seen, FLAG_APPEND_OBSERVABLES, FLAG_PREPEND_OBSERVABLES) &&
+    if (given->exp_out && given->shots > PRISM_MAX_SHOTS) {
+        return complain("--exp_out needs --shots to be at most 2^53");
+    }
+    return (!given->postselect || flags_allow_postselection(given, "--postselect")) &&
+           refuse_both(seen, FLAG_APPEND_OBSERVABLES, FLAG_PREPEND_OBSERVABLES) &&
            refuse_both(seen, FLAG_APPEND_OBSERVABLES, FLAG_OBS_OUT) &&
            refuse_both(seen, FLAG_PREPEND_OBSERVABLES, FLAG_OBS_OUT) &&
            refuse_both(seen, FLAG_REFERENCE, FLAG_SKIP_REFERENCE_SAMPLE) &&
@@ -303,6 +326,7 @@ static void note_presence(const bool *seen, flags *given) {
     given->has_seed = seen[FLAG_SEED];
     given->has_branch_memory = seen[FLAG_BRANCH_MEMORY];
     given->has_observable = seen[FLAG_OBSERVABLE];
+    given->has_exact_k = seen[FLAG_EXACT_K];
     given->marginals = seen[FLAG_MARGINALS];
     given->json = seen[FLAG_JSON];
     given->help = seen[FLAG_HELP];
@@ -310,7 +334,8 @@ static void note_presence(const bool *seen, flags *given) {
     given->prepend_observables = seen[FLAG_PREPEND_OBSERVABLES] ||
                                  (given->command == COMMAND_DETECT &&
                                   given->out.format == FORMAT_DETS && !given->append_observables);
-    if (seen[FLAG_SKIP_REFERENCE_SAMPLE] || seen[FLAG_FRAME0]) {
+    given->skip_reference_sample = seen[FLAG_SKIP_REFERENCE_SAMPLE] || seen[FLAG_FRAME0];
+    if (given->skip_reference_sample) {
         given->reference_kind = PRISM_REFERENCE_NONE;
     }
 }

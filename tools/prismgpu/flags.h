@@ -25,22 +25,26 @@ typedef struct shot_file {
 
 typedef struct flags {
     command_id command;
-    const char *in, *state_out, *report_out;
+    const char *in, *state_out, *report_out, *exp_out;
     shot_file out, obs_out, err_out, replay_err_in;
     const char *gpu_mode; /* for PRISM_GPU_MODE, or NULL */
     uint64_t threads;     /* 0 if not given */
     uint64_t shots, first_shot, chunk_shots;
-    uint64_t seed, branch_memory, observable;
-    bool has_seed, has_branch_memory, has_observable;
+    uint64_t seed, branch_memory, observable, exact_k;
+    bool has_seed, has_branch_memory, has_observable, has_exact_k;
     prism_backend backend;
     prism_reference_kind reference_kind;
     shot_file reference;
+    bool skip_reference_sample; /* which is how `reference_kind` was asked for */
     const char *postselect;
     bool append_observables, prepend_observables, marginals, json, help;
 } flags;
 
 /* argv[0] is ignored. Complains and returns false if anything is wrong. */
 bool flags_parse(command_id command, const char *name, int argc, char **argv, flags *given);
+
+/* Complains of a flag that cannot work once `cause` drops shots. */
+bool flags_allow_postselection(const flags *given, const char *cause);
 
 void flags_print_help(command_id command);
 

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define MAX_INPUT_BYTES ((size_t)1 << 31)
@@ -56,11 +57,21 @@ static bool read_text(const char *path, const char *kind, text *read) {
     return ok;
 }
 
+static bool is_regular_file(const char *path) {
+    struct stat status;
+    return !is_standard_stream(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 /* The library cannot tell a blank text's language. A comment makes it an empty Stim circuit. */
-static bool parse_circuit(const text *read, bool may_be_blank, prism_circuit **circuit) {
+static bool parse_circuit(const char *path, const text *read, bool may_be_blank,
+                          prism_circuit **circuit) {
     const size_t mark = strncmp(read->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     if (may_be_blank && mark + strspn(read->bytes + mark, " \t\r\n") == read->length) {
         return succeeded(prism_circuit_parse("#", 1, read->name, circuit));
+    }
+    /* Only a circuit that the library reads itself can include files. */
+    if (is_regular_file(path)) {
+        return succeeded(prism_circuit_read_file(path, circuit));
     }
     return succeeded(prism_circuit_parse(read->bytes, read->length, read->name, circuit));
 }
@@ -71,7 +82,7 @@ bool input_read_circuit(const char *path, bool may_be_blank, prism_circuit **cir
     text read = {0};
     const bool ok =
         may_be_blank || is_standard_stream(path)
-            ? read_text(path, "circuit", &read) && parse_circuit(&read, may_be_blank, circuit)
+            ? read_text(path, "circuit", &read) && parse_circuit(path, &read, may_be_blank, circuit)
             : succeeded(prism_circuit_read_file(path, circuit));
     free(read.bytes);
     *seconds = seconds_now() - start;

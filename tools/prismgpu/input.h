@@ -4,8 +4,7 @@
 
 #include <prismgpu.h>
 
-/* `seconds` is the time that it took. A circuit that may be blank is meant to be Stim's, and cannot
- * include files. */
+/* `seconds` is the time that it took. A blank circuit, if it may be, is an empty one of Stim's. */
 bool input_read_circuit(const char *path, bool may_be_blank, prism_circuit **circuit,
                         double *seconds);
 bool input_read_model(const char *path, prism_error_model **model, double *seconds);

@@ -17,7 +17,7 @@ typedef struct command {
 static const command commands[] = {
     {"run", "Simulate an OpenQASM 2 or Stim circuit and print its counts as JSON.", COMMAND_RUN,
      command_run},
-    {"sample", "Write shots of a Stim circuit's measurements.", COMMAND_SAMPLE, command_sample},
+    {"sample", "Write shots of a circuit's measurements.", COMMAND_SAMPLE, command_sample},
     {"detect", "Write shots of a Stim circuit's detectors and observables.", COMMAND_DETECT,
      command_sample},
     {"sample_dem", "Write shots of a detector error model, or replay its errors.",

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_OPEN_OUTPUTS = 4, MAX_LINK_DEPTH = 40 };
+enum { MAX_OPEN_OUTPUTS = 5, MAX_LINK_DEPTH = 40 };
 
 /* Static, so that a signal handler can remove them. */
 static struct temporary_file {

@@ -24,7 +24,7 @@ static inline bool is_standard_stream(const char *path) {
     return !path || (path[0] == '-' && path[1] == '\0');
 }
 
-/* Finds out, before the work starts, whether each of at most four paths can be written and is
+/* Finds out, before the work starts, whether each of at most five paths can be written and is
  * apart from the others. NULL ones are left out. Leaves nothing behind. `outputs` starts zeroed. */
 bool outputs_prepare(const char *const *paths, size_t count, output *outputs);
 

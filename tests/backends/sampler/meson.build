@@ -5,6 +5,10 @@ suites += {
 }
 suites += {'name': 'sampler_calls', 'sources': files('test_calls.c'), 'devices': ['standin', 'gpu']}
 suites += {
+  'name': 'sampler_postselection', 'sources': files('test_postselection.c'),
+  'devices': ['cpu', 'standin', 'gpu'],
+}
+suites += {
   'name': 'from_error_model', 'sources': [files('test_from_error_model.c'), random_model_source],
   'devices': ['cpu', 'standin', 'gpu'],
 }
