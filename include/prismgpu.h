@@ -6,6 +6,7 @@
 #define PRISMGPU_H
 
 #include "prismgpu/base.h"
+#include "prismgpu/builder.h"
 #include "prismgpu/circuit.h"
 #include "prismgpu/context.h"
 #include "prismgpu/error_model.h"

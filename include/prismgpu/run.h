@@ -12,7 +12,9 @@
  * targets, with every REPEAT unrolled), and a run about 2^44 operations.
  *
  * The sampler backend counts the very shots that sampler.h gives for the same circuit and seed,
- * up to 2^50 of them.
+ * up to 2^50 of them. It leaves out the numbers of EXP_VAL, which the stabilizer backend refuses.
+ *
+ * A run counts every shot, so a circuit with a DISCARD is UNSUPPORTED: see sampler.h for those.
  *
  * Threads: any number of runs may share a context and a circuit. Any number of threads may read a
  * result at once. */
@@ -25,13 +27,14 @@
 #define PRISM_MAX_SHOTS (UINT64_C(1) << 53)
 
 typedef enum prism_backend {
-    /* The sampler for more than 32 shots of a Stim circuit that is within its limits. The
-     * stabilizer backend for any other Stim circuit, and for a Clifford OpenQASM circuit with gates
-     * on more than 24 qubits unless its state is kept. Otherwise the statevector. */
+    /* The sampler for a Stim circuit with rotations or EXP_VAL, and for more than 32 shots of one
+     * that is within its limits. The stabilizer backend for any other Stim circuit, and for a
+     * Clifford OpenQASM circuit with gates on more than 24 qubits unless its state is kept.
+     * Otherwise the statevector. */
     PRISM_BACKEND_AUTO = 0,
     PRISM_BACKEND_STATEVECTOR = 1, /* any OpenQASM circuit */
     PRISM_BACKEND_STABILIZER = 2,  /* any Clifford circuit, in either format */
-    PRISM_BACKEND_SAMPLER = 3      /* a Stim circuit */
+    PRISM_BACKEND_SAMPLER = 3      /* a Stim circuit, or OpenQASM as in docs/openqasm.md */
 } prism_backend;
 
 /* Every field but `shots` has its default at zero. */
@@ -79,6 +82,7 @@ typedef struct prism_run_summary {
         /* On the sampler, as in prism_sampler_info, and otherwise 0. */
         uint64_t fair_bits, mechanisms, weight;
         double faults_per_shot;
+        uint32_t peak_active_qubits;
     } plan;
     struct {            /* these add up to the time of the call */
         double setup;   /* loading CUDA and the kernels, if this run did so */

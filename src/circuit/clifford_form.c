@@ -25,15 +25,19 @@ static pair_pauli pair_product(pair_pauli a, pair_pauli b) {
     return (pair_pauli){a.x ^ b.x, a.z ^ b.z, (a.phase + b.phase + 2 * crossings) % 4};
 }
 
-static void unitary_of_gate(gate_id gate, const double *parameters, unitary *u) {
-    const gate_info *info = &gate_table[gate];
+double gate_rounding_tolerance(gate_id gate, const double *parameters) {
     double angles = 0;
-    for (uint32_t i = 0; i < info->num_parameters; i++) {
+    for (uint32_t i = 0; i < gate_table[gate].num_parameters; i++) {
         angles += fabs(parameters[i]);
     }
     /* Enough for an angle written with 15 digits. A huge angle has lost its meaning to rounding. */
+    return fmin(1e-14 + 32 * DBL_EPSILON * angles, 1e-11);
+}
+
+static void unitary_of_gate(gate_id gate, const double *parameters, unitary *u) {
+    const gate_info *info = &gate_table[gate];
     *u = (unitary){.size = 1U << gate_num_qubits(gate),
-                   .tolerance = fmin(1e-14 + 32 * DBL_EPSILON * angles, 1e-11)};
+                   .tolerance = gate_rounding_tolerance(gate, parameters)};
     gate_matrix(gate, parameters, u->entries);
     if (info->num_controls) {
         const prism_complex *m = u->entries;

@@ -22,4 +22,7 @@ const clifford_form *clifford_form_of(prism_clifford gate);
  * without parameters is looked up, and the others are worked out from their matrices. */
 bool clifford_form_of_gate(gate_id gate, const double *parameters, clifford_form *form);
 
+/* How far the rounding of its angles may have moved an entry of the gate's matrix. */
+double gate_rounding_tolerance(gate_id gate, const double *parameters);
+
 #endif

@@ -7,4 +7,6 @@ library_sources += files(
   'error_model.c', 'stim/error_model_reader.c',
 )
 library_deps += dependency('libxxhash').partial_dependency(compile_args: true)
-library_sources += files('rotation.c', 'stim/angles.c', 'used_qubits.c')
+library_sources += files(
+  'gate_rotations.c', 'lowering.c', 'rotation.c', 'stim/angles.c', 'stim/builder.c', 'used_qubits.c',
+)

@@ -105,13 +105,18 @@ void source_explain_byte(char byte) {
     }
 }
 
-prism_status number_read(number_reader *reader, span text, double *value) {
+static prism_status make_c_locale(number_reader *reader) {
     if (!reader->c_locale) {
         reader->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     }
     if (!reader->c_locale) {
         return FAIL(PRISM_ERROR_MEMORY, "out of host memory: could not make the C locale");
     }
+    return PRISM_OK;
+}
+
+prism_status number_read(number_reader *reader, span text, double *value) {
+    TRY(make_c_locale(reader));
     TRY(ARRAY_RESERVE(&reader->digits, text.length + 1));
     char *digits = reader->digits.items;
     memcpy(digits, text.text, text.length);
@@ -119,6 +124,14 @@ prism_status number_read(number_reader *reader, span text, double *value) {
     char *end = NULL;
     const double number = strtod_l(digits, &end, reader->c_locale);
     *value = end == digits + text.length ? number : NAN;
+    return PRISM_OK;
+}
+
+prism_status number_write(number_reader *reader, double value, char text[NUMBER_TEXT_BYTES]) {
+    TRY(make_c_locale(reader));
+    locale_t callers_locale = uselocale(reader->c_locale);
+    (void)snprintf(text, NUMBER_TEXT_BYTES, "%.17g", value);
+    (void)uselocale(callers_locale);
     return PRISM_OK;
 }
 

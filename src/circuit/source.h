@@ -49,6 +49,11 @@ typedef struct number_reader {
 
 /* Gives NaN unless the whole of `text` is a number. */
 prism_status number_read(number_reader *reader, span text, double *value);
+
+/* Writes the digits that number_read() turns back into this very value. */
+enum { NUMBER_TEXT_BYTES = 32 };
+prism_status number_write(number_reader *reader, double value, char text[NUMBER_TEXT_BYTES]);
+
 void number_reader_free(number_reader *reader);
 
 /* Not <ctype.h>, whose answers depend on the host program's locale. */

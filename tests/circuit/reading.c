@@ -76,14 +76,29 @@ static void list_instruction(text_builder *listing, const prism_circuit *circuit
     TEXT_ADD(listing, "; ");
 }
 
-void assert_listing(const prism_circuit *circuit, const char *expected) {
+/* The caller frees it. */
+static char *listing_of(const prism_circuit *circuit) {
     text_builder listing;
     text_start(&listing, "");
     for (size_t i = 0; i < circuit->instructions.count; i++) {
         list_instruction(&listing, circuit, &circuit->instructions.items[i]);
     }
-    ck_assert_str_eq(text_finish(&listing), expected);
-    free(listing.text);
+    return text_finish(&listing);
+}
+
+void assert_listing(const prism_circuit *circuit, const char *expected) {
+    char *listing = listing_of(circuit);
+    ck_assert_str_eq(listing, expected);
+    free(listing);
+}
+
+void assert_same_instructions(const prism_circuit *a, const prism_circuit *b) {
+    char *listing = listing_of(b);
+    assert_listing(a, listing);
+    free(listing);
+    for (size_t i = 0; i < a->instructions.count; i++) {
+        ck_assert_uint_eq(a->instructions.items[i].line, b->instructions.items[i].line);
+    }
 }
 
 void text_start(text_builder *builder, const char *text) {

@@ -24,6 +24,9 @@ void assert_refused(const char *text, prism_status status, const char *message);
 /* `expected` reads like "if:2; rz(0.5) 3; measure 0 1; ", where 2 is the length of the block. */
 void assert_listing(const prism_circuit *circuit, const char *expected);
 
+/* The same listing, and the same lines. */
+void assert_same_instructions(const prism_circuit *a, const prism_circuit *b);
+
 /* Growing text. `text` is valid after text_finish(), and the caller frees it. */
 typedef struct text_builder {
     FILE *stream;

@@ -112,7 +112,8 @@ START_TEST(damaged_text_gives_a_sound_circuit_or_a_located_error) {
     static const char sound[] =
         "H[a\\C] 0 1 # note\r\nM(1e-1) !0 2\nREPEAT 3 {\nMPP X0*!Z1*X0 Y3\nREPEAT 2 {\n"
         "CX rec[-4] 1 sweep[2] 0 1 2\nDETECTOR(1, 2) rec[-1]\n}\n}\nE(.5) X1 Z4\nMPAD 1\n"
-        "HERALDED_ERASE(.1) 5\nOBSERVABLE_INCLUDE(1) rec[-9] X6";
+        "HERALDED_ERASE(.1) 5\nOBSERVABLE_INCLUDE(1) rec[-9] X6\n"
+        "I[U3(theta=.1*pi, phi=1*pi, lambda=2*pi)] 0\nCCX 0 1 2\nR_PAULI(.3) X0*Y1\nEXP_VAL Z1";
     enum { LENGTH = sizeof sound - 1 };
     uint64_t seed = 5;
     for (int trial = 0; trial < 3000; trial++) {

@@ -90,7 +90,8 @@ static prism_status run_sampler(const run_request *run, prism_result *result) {
                     run->options->shots);
     }
     prism_sampler *sampler = NULL;
-    prism_status status = prism_sampler_compile(run->context, run->circuit, NULL, &sampler);
+    uint32_t *last_entries = NULL;
+    prism_status status = sampled_compile(run->context, run->circuit, &sampler, &last_entries);
     /* The sampler's limits depend on the circuit alone, so this choice does too. */
     if (status == PRISM_ERROR_UNSUPPORTED && run->options->backend == PRISM_BACKEND_AUTO &&
         !needs_amplitudes(run->circuit)) {
@@ -99,9 +100,10 @@ static prism_status run_sampler(const run_request *run, prism_result *result) {
     if (status == PRISM_OK) {
         result->summary.seconds.compile = clock_seconds() - run->start;
         result->summary.plan.qubits = prism_circuit_num_qubits(run->circuit);
-        status = sampled_run(sampler, run->options, result);
+        status = sampled_run(sampler, last_entries, run->options, result);
     }
     prism_sampler_destroy(sampler);
+    free(last_entries);
     return status;
 }
 
@@ -168,11 +170,6 @@ static prism_status check_options(const prism_circuit *circuit, const prism_run_
         return FAIL(PRISM_ERROR_ARGUMENT,
                     "the stabilizer backend has no amplitudes to keep; only the statevector does");
     }
-    if (options->backend == PRISM_BACKEND_SAMPLER && circuit->format != PRISM_FORMAT_STIM) {
-        return FAIL(PRISM_ERROR_UNSUPPORTED,
-                    "%s: the sampler takes only Stim's format, not OpenQASM",
-                    circuit->sources.items[0]);
-    }
     if (circuit->format == PRISM_FORMAT_STIM &&
         (options->backend == PRISM_BACKEND_STATEVECTOR || options->keep_state)) {
         return FAIL(PRISM_ERROR_UNSUPPORTED,
@@ -180,6 +177,10 @@ static prism_status check_options(const prism_circuit *circuit, const prism_run_
                     "statevector%s takes only OpenQASM",
                     circuit->sources.items[0],
                     options->keep_state ? ", which keeping the state needs," : "");
+    }
+    if (options->backend == PRISM_BACKEND_SAMPLER && options->keep_state) {
+        return FAIL(PRISM_ERROR_ARGUMENT,
+                    "the sampler has no state to keep; only the statevector does");
     }
     return refuse_postselection(circuit);
 }

@@ -1,13 +1,18 @@
-/* Runs a Stim circuit on the compiled sampler. */
+/* Runs a circuit on the compiled sampler. */
 #ifndef BACKENDS_RUN_SAMPLED_H
 #define BACKENDS_RUN_SAMPLED_H
 
 #include "backends/run/result.h"
 #include "prismgpu/sampler.h"
 
+/* For OpenQASM, `*last_entries` is as in circuit/lowering.h, and the caller frees it. It is left
+ * alone for Stim, and on failure. */
+prism_status sampled_compile(prism_context *context, const prism_circuit *circuit,
+                             prism_sampler **sampler, uint32_t **last_entries);
+
 /* Draws the summary's shots from its seed. Fills the counts, the route, the plan and the time of
  * setup. */
-prism_status sampled_run(prism_sampler *sampler, const prism_run_options *options,
-                         prism_result *result);
+prism_status sampled_run(prism_sampler *sampler, const uint32_t *last_entries,
+                         const prism_run_options *options, prism_result *result);
 
 #endif

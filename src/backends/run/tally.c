@@ -50,6 +50,21 @@ void tally_sort_rows(const tally *counts, uint64_t *rows, size_t count) {
     qsort_r(rows, count, (counts->words + 1) * sizeof *rows, compare_rows, (void *)counts);
 }
 
+size_t tally_merge_equal_rows(const tally *counts, uint64_t *rows, size_t count) {
+    const size_t stride = counts->words + 1;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *row = rows + i * stride;
+        if (kept > 0 &&
+            compare_from_highest_bit(rows + (kept - 1) * stride, row, counts->words) == 0) {
+            rows[(kept - 1) * stride] += row[0];
+        } else {
+            memmove(rows + kept++ * stride, row, stride * sizeof *row);
+        }
+    }
+    return kept;
+}
+
 /* Fills the runs' own space from the front, reading the first of them from a copy past the end. */
 static prism_status merge_last_runs(tally *counts) {
     const size_t first = counts->run_starts[counts->num_runs - 2];

@@ -21,6 +21,9 @@ prism_status tally_commit(tally *counts, size_t count);
 /* Puts rows of that shape in ascending order. */
 void tally_sort_rows(const tally *counts, uint64_t *rows, size_t count);
 
+/* Adds up those sorted rows that have the same outcome. Gives the number of rows that are left. */
+size_t tally_merge_equal_rows(const tally *counts, uint64_t *rows, size_t count);
+
 /* Leaves one row per outcome, ascending. */
 prism_status tally_finish(tally *counts);
 

@@ -94,6 +94,18 @@ typedef struct stim_parser {
     uint32_t num_term_places;
 } stim_parser;
 
+/* ---- reader.c ---- */
+
+/* Starts an empty circuit. Call stim_parser_free() whatever the status. */
+prism_status stim_parser_start(stim_parser *p, const char *name);
+
+/* Adds whole lines to the circuit. A block may stay open for a later text to close. */
+prism_status stim_parser_read(stim_parser *p, span text, uint32_t first_line);
+
+/* Hands over the circuit, and after that the parser can only be freed. Failure changes nothing. */
+prism_status stim_parser_finish(stim_parser *p, prism_circuit **circuit);
+void stim_parser_free(stim_parser *p);
+
 /* ---- syntax.c ---- */
 
 prism_status stim_define_names(name_table *names);

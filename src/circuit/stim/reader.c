@@ -67,32 +67,52 @@ static prism_status read_instruction(stim_parser *p) {
     return p->syntax.shape == SHAPE_REPEAT ? open_repeat(p) : stim_read_targets(p);
 }
 
-static prism_status read_circuit(stim_parser *p) {
+prism_status stim_parser_start(stim_parser *p, const char *name) {
+    *p = (stim_parser){0};
     TRY(ALLOCATE(&p->circuit, 1));
     p->circuit->format = PRISM_FORMAT_STIM;
-    TRY(source_add(p->circuit, span_of(""), span_of(p->in.name), &p->in.name));
-    TRY(stim_define_names(&p->names));
+    TRY(source_add(p->circuit, span_of(""), span_of(name), &p->in.name));
+    return stim_define_names(&p->names);
+}
+
+prism_status stim_parser_read(stim_parser *p, span text, uint32_t first_line) {
+    const number_reader numbers = p->in.numbers;
+    p->in = stim_text_start(text, p->in.name);
+    p->in.numbers = numbers;
+    p->in.line = first_line;
     while (stim_find_instruction(&p->in)) {
         TRY(*p->in.next == '}' ? close_repeat(p) : read_instruction(p));
-    }
-    if (p->blocks.count > 0) {
-        return MALFORMED(&p->in, p->blocks.items[p->blocks.count - 1].at,
-                         "this REPEAT block has no closing '}'");
     }
     return PRISM_OK;
 }
 
-prism_status stim_read(span text, const char *name, prism_circuit **circuit) {
-    stim_parser p = {.in = stim_text_start(text, name)};
-    const prism_status status = read_circuit(&p);
-    name_table_clear(&p.names);
-    number_reader_free(&p.in.numbers);
-    free(p.blocks.items);
-    free(p.term_places);
-    if (status == PRISM_OK) {
-        *circuit = p.circuit;
-    } else {
-        prism_circuit_destroy(p.circuit);
+prism_status stim_parser_finish(stim_parser *p, prism_circuit **circuit) {
+    if (p->blocks.count > 0) {
+        return MALFORMED(&p->in, p->blocks.items[p->blocks.count - 1].at,
+                         "this REPEAT block has no closing '}'");
     }
+    *circuit = p->circuit;
+    p->circuit = NULL;
+    return PRISM_OK;
+}
+
+void stim_parser_free(stim_parser *p) {
+    prism_circuit_destroy(p->circuit);
+    name_table_clear(&p->names);
+    number_reader_free(&p->in.numbers);
+    free(p->blocks.items);
+    free(p->term_places);
+}
+
+prism_status stim_read(span text, const char *name, prism_circuit **circuit) {
+    stim_parser p;
+    prism_status status = stim_parser_start(&p, name);
+    if (status == PRISM_OK) {
+        status = stim_parser_read(&p, text, 1);
+    }
+    if (status == PRISM_OK) {
+        status = stim_parser_finish(&p, circuit);
+    }
+    stim_parser_free(&p);
     return status;
 }

@@ -57,9 +57,12 @@ static prism_status push_terms(stim_parser *p, opcode op, size_t first, bool inv
 /* Old places need not be kept: one counts only if the term there has that qubit. */
 static prism_status reserve_term_places(stim_parser *p) {
     if (p->num_term_places < p->circuit->num_qubits) {
+        const uint32_t count = 2 * p->circuit->num_qubits;
+        uint32_t *places = NULL;
+        TRY(ALLOCATE(&places, count));
         free(p->term_places);
-        p->num_term_places = 2 * p->circuit->num_qubits;
-        TRY(ALLOCATE(&p->term_places, p->num_term_places));
+        p->term_places = places;
+        p->num_term_places = count;
     }
     return PRISM_OK;
 }
