@@ -2,6 +2,8 @@
 
 #include "context/gpu.h"
 
+#include <math.h>
+
 enum { GUARD = 0xa5, MARGIN = 67 };
 
 prism_context *plain_context(void) {
@@ -13,8 +15,13 @@ prism_context *plain_context(void) {
 golden golden_create(prism_sampler *plain, prism_shots range) {
     golden self = {range, .outputs = prism_sampler_get_info(plain)->num_outputs};
     self.row_bytes = (self.outputs + 7) / 8;
-    self.rows = zeroed(range.shots, self.row_bytes);
-    ASSERT_OK(prism_sampler_sample(plain, &range, PRISM_SHOT_MAJOR, self.rows, self.row_bytes));
+    self.values = prism_sampler_get_info(plain)->num_expectations;
+    const size_t row_words = range.shots * self.row_bytes / sizeof(double) + 1;
+    double *memory = zeroed(row_words + range.shots * self.values, sizeof *memory);
+    self.rows = (uint8_t *)memory;
+    self.expectations = memory + row_words;
+    ASSERT_OK(prism_sampler_sample_with_expectations(plain, &range, PRISM_SHOT_MAJOR, self.rows,
+                                                     self.row_bytes, self.expectations));
     return self;
 }
 
@@ -31,8 +38,25 @@ static extent extent_of(const golden *truth, uint64_t shots, prism_bit_layout la
     return (extent){layout == PRISM_SHOT_MAJOR ? shots : truth->outputs, bits, (bits + 7) / 8};
 }
 
+static void compare_expectations(const golden *truth, const prism_shot_bits *got, bool skipped,
+                                 const char *route) {
+    const size_t count = skipped ? 0 : got->shots * truth->values;
+    const double *expected =
+        truth->expectations + (got->first_shot - truth->range.first_shot) * truth->values;
+    if (got->shots > 0 && (count > 0) != (got->expectations != NULL)) {
+        ck_abort_msg("%s: there should be %zu expectations", route, count);
+    }
+    for (size_t i = 0; got->expectations && i < count; i++) {
+        const double actual = got->expectations[i];
+        if (actual != expected[i] || signbit(actual) != signbit(expected[i])) {
+            ck_abort_msg("%s: expectation %zu of shot %zu is %a, not %a", route, i % truth->values,
+                         (size_t)got->first_shot + i / truth->values, actual, expected[i]);
+        }
+    }
+}
+
 static void compare(const golden *truth, const prism_shot_bits *got, prism_bit_layout layout,
-                    const char *route) {
+                    bool skipped, const char *route) {
     const extent size = extent_of(truth, got->shots, layout);
     const uint8_t *first = golden_shot(truth, got->first_shot);
     uint8_t *column = zeroed(size.bytes, 1);
@@ -54,6 +78,7 @@ static void compare(const golden *truth, const prism_shot_bits *got, prism_bit_l
         }
     }
     free(column);
+    compare_expectations(truth, got, skipped, route);
 }
 
 void assert_sampled(const golden *truth, prism_sampler *sampler, prism_shots shots,
@@ -63,9 +88,14 @@ void assert_sampled(const golden *truth, prism_sampler *sampler, prism_shots sho
     const size_t stride = size.bytes + GAPS[(shots.shots + shots.chunk_shots) % ARRAY_LENGTH(GAPS)];
     const size_t bytes = MARGIN + size.rows * stride + MARGIN;
     uint8_t *memory = memset(zeroed(bytes, 1), GUARD, bytes), *data = memory + MARGIN;
-    ASSERT_OK(prism_sampler_sample(sampler, &shots, layout, data, stride));
-    compare(truth, &(prism_shot_bits){data, stride, shots.first_shot, .shots = shots.shots}, layout,
-            "sample");
+    const size_t count = shots.skip_expectations ? 0 : shots.shots * truth->values;
+    double *values = count ? zeroed(count, sizeof *values) : NULL;
+    ASSERT_OK(values ? prism_sampler_sample_with_expectations(sampler, &shots, layout, data, stride,
+                                                              values)
+                     : prism_sampler_sample(sampler, &shots, layout, data, stride));
+    compare(truth, &(prism_shot_bits){data, stride, shots.first_shot, shots.shots, values, NULL},
+            layout, shots.skip_expectations, "sample");
+    free(values);
     for (size_t row = 0; row < size.rows; row++) {
         memset(data + row * stride, GUARD, size.bytes);
     }
@@ -80,6 +110,7 @@ typedef struct receiver {
     const golden *truth;
     prism_bit_layout layout;
     uint64_t next, end, most;
+    bool skipped;
 } receiver;
 
 static bool receive(void *user, const prism_shot_bits *chunk) {
@@ -91,14 +122,18 @@ static bool receive(void *user, const prism_shot_bits *chunk) {
         ck_abort_msg("a chunk of %zu shots from %zu is out of place", (size_t)chunk->shots,
                      (size_t)chunk->first_shot);
     }
-    compare(self->truth, chunk, self->layout, "stream");
+    compare(self->truth, chunk, self->layout, self->skipped, "stream");
     return true;
 }
 
 void assert_streamed(const golden *truth, prism_sampler *sampler, prism_shots shots,
                      prism_bit_layout layout) {
-    receiver state = {truth, layout, shots.first_shot, shots.first_shot + shots.shots,
-                      shots.chunk_shots ? shots.chunk_shots : UINT64_MAX};
+    receiver state = {truth,
+                      layout,
+                      shots.first_shot,
+                      shots.first_shot + shots.shots,
+                      shots.chunk_shots ? shots.chunk_shots : UINT64_MAX,
+                      shots.skip_expectations};
     ASSERT_OK(prism_sampler_stream(sampler, &shots, layout, receive, &state));
     ck_assert_uint_eq(state.next, state.end);
 }
@@ -117,9 +152,16 @@ void assert_left_on_device(const golden *truth, prism_context *context, prism_sa
     gpu_stream *stream = NULL;
     ASSERT_OK(gpu_stream_acquire(context, &stream));
     ASSERT_OK(gpu_download(stream, copy, bits.data, size.rows * bits.stride));
+    const size_t value_bytes = shots.shots * truth->values * sizeof(double);
+    double *values = zeroed(value_bytes, 1);
+    if (bits.expectations) {
+        ASSERT_OK(gpu_download(stream, values, bits.expectations, value_bytes));
+        bits.expectations = values;
+    }
     gpu_stream_release(stream);
     bits.data = copy;
-    compare(truth, &bits, layout, "on the device");
+    compare(truth, &bits, layout, shots.skip_expectations, "on the device");
+    free(values);
     free(copy);
 }
 
@@ -157,13 +199,40 @@ void assert_histogram(const golden *truth, prism_sampler *sampler, prism_shots s
     free(sorted);
 }
 
+/* No detector, or every one, or a few that are 0 in the first shot, so that some shots are
+ * accepted. */
+static uint8_t *draw_mask(const golden *truth, size_t detectors, prism_shots shots,
+                          unsigned variant, uint64_t *seed) {
+    if (variant % 3 == 0) {
+        return NULL;
+    }
+    uint8_t *mask = zeroed((detectors + 7) / 8, 1);
+    memset(mask, variant % 3 == 2 ? 0xff : 0, (detectors + 7) / 8);
+    for (int i = 0; i < 4 && detectors > 0; i++) {
+        const size_t detector = i ? draw_below(seed, detectors) : detectors - 1;
+        mask[detector / 8] |= !bit_of(golden_shot(truth, shots.first_shot), detector)
+                              << detector % 8;
+    }
+    return mask;
+}
+
+static bool is_discarded(const uint8_t *shot, const prism_sampler_info *info, const uint8_t *mask) {
+    const uint8_t *always = info->always_postselected;
+    for (size_t i = 0; i < info->num_detectors; i++) {
+        if (bit_of(shot, i) && ((mask && bit_of(mask, i)) || (always && bit_of(always, i)))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* `ones` has the detectors and then the observables. */
 static void tally_shot(const uint8_t *shot, const prism_sampler_info *info,
                        const prism_count_options *options, prism_tally *tally, uint64_t *ones) {
-    bool discarded = false, failed = false;
+    const bool discarded = is_discarded(shot, info, options->postselect);
+    bool failed = false;
     for (size_t i = 0; i < info->num_detectors; i++) {
         ones[i] += bit_of(shot, i);
-        discarded |= options->postselect && bit_of(options->postselect, i) && bit_of(shot, i);
     }
     for (size_t i = 0; i < info->num_observables && !discarded; i++) {
         const bool flipped = bit_of(shot, info->num_detectors + i);
@@ -182,17 +251,10 @@ void assert_counted(const golden *truth, prism_sampler *sampler, prism_shots sho
     const size_t detectors = info->num_detectors, bytes = truth->outputs * sizeof(uint64_t);
     uint64_t *ones = memset(zeroed(bytes, 1), GUARD, bytes), *expected_ones = zeroed(bytes, 1);
 
-    /* Every detector, or a few that are 0 in the first shot, so that some shots are accepted. */
-    uint8_t *mask = zeroed((detectors + 7) / 8, 1);
-    memset(mask, variant % 3 == 2 ? 0xff : 0, (detectors + 7) / 8);
     uint64_t seed = shots.shots + variant;
-    for (int i = 0; i < 4 && detectors > 0; i++) {
-        const size_t detector = i ? draw_below(&seed, detectors) : detectors - 1;
-        mask[detector / 8] |= !bit_of(golden_shot(truth, shots.first_shot), detector)
-                              << detector % 8;
-    }
+    uint8_t *mask = draw_mask(truth, detectors, shots, variant, &seed);
     const prism_count_options options = {
-        .postselect = variant % 3 ? mask : NULL,
+        .postselect = mask,
         .one_observable = variant % 2 && info->num_observables > 0,
         .observable = draw_below(&seed, info->num_observables),
         .detector_ones = variant < 3 ? ones : NULL,
@@ -208,7 +270,7 @@ void assert_counted(const golden *truth, prism_sampler *sampler, prism_shots sho
     ck_assert_uint_eq(tally.discarded, expected.discarded);
     ck_assert_uint_eq(tally.accepted, expected.accepted);
     ck_assert_uint_eq(tally.logical_errors, expected.logical_errors);
-    for (size_t i = 0; i < truth->outputs; i++) {
+    for (size_t i = 0; i < detectors + info->num_observables; i++) {
         const bool wanted = i < detectors ? options.detector_ones : options.observable_ones;
         if (wanted && ones[i] != expected_ones[i]) {
             ck_abort_msg("output %zu of %zu has %zu ones, not %zu", i, truth->outputs,
@@ -218,4 +280,78 @@ void assert_counted(const golden *truth, prism_sampler *sampler, prism_shots sho
     free(mask);
     free(ones);
     free(expected_ones);
+}
+
+typedef struct sieve {
+    const golden *truth;
+    const prism_sampler_info *info;
+    const uint8_t *mask;
+    uint64_t next, end;
+    bool skipped;
+} sieve;
+
+static void pass_discarded(sieve *self) {
+    while (self->next < self->end &&
+           is_discarded(golden_shot(self->truth, self->next), self->info, self->mask)) {
+        self->next++;
+    }
+}
+
+static bool receive_accepted(void *user, const prism_shot_bits *chunk) {
+    sieve *self = user;
+    for (size_t i = 0; i < chunk->shots; i++, self->next++) {
+        pass_discarded(self);
+        if (self->next == self->end || chunk->shot_numbers[i] != self->next) {
+            ck_abort_msg("shot %zu is accepted where %zu is next", (size_t)chunk->shot_numbers[i],
+                         (size_t)self->next);
+        }
+        prism_shot_bits one = {chunk->data + i * chunk->stride, chunk->stride, self->next,
+                               .shots = 1};
+        one.expectations =
+            chunk->expectations ? chunk->expectations + i * self->truth->values : NULL;
+        compare(self->truth, &one, PRISM_SHOT_MAJOR, self->skipped, "accepted");
+    }
+    return true;
+}
+
+void assert_accepted(const golden *truth, prism_sampler *sampler, prism_shots shots,
+                     unsigned variant) {
+    const prism_sampler_info *info = prism_sampler_get_info(sampler);
+    uint64_t seed = shots.shots + variant;
+    uint8_t *mask = draw_mask(truth, info->num_detectors, shots, variant, &seed);
+    sieve state = {truth,
+                   info,
+                   mask,
+                   shots.first_shot,
+                   shots.first_shot + shots.shots,
+                   shots.skip_expectations};
+    ASSERT_OK(prism_sampler_stream_accepted(sampler, &shots, mask, receive_accepted, &state));
+    pass_discarded(&state);
+    ck_assert_uint_eq(state.next, state.end);
+    free(mask);
+}
+
+prism_shots draw_part(const golden *truth, uint64_t *seed, unsigned attempt) {
+    static const uint64_t CHUNKS[] = {0, 0, 1, 63, 64, 100, 1000, 4096, 5000};
+    prism_shots part = truth->range;
+    if (attempt > 0) {
+        const uint64_t skipped = draw_below(seed, part.shots);
+        part.first_shot += skipped;
+        part.shots = 1 + draw_below(seed, part.shots - skipped);
+        part.chunk_shots = CHUNKS[draw_below(seed, ARRAY_LENGTH(CHUNKS))];
+    }
+    /* Each chunk costs whole tiles. */
+    const uint64_t most = part.chunk_shots * (test_on_standin() ? 2 : 4) + 1;
+    part.shots = part.chunk_shots && part.shots > most ? most : part.shots;
+    return part;
+}
+
+void check_every_route(const golden *truth, prism_context *context, prism_sampler *sampler,
+                       prism_shots part, unsigned attempt) {
+    const prism_bit_layout layout = attempt % 2, other = 1 - attempt % 2;
+    assert_sampled(truth, sampler, part, layout);
+    assert_streamed(truth, sampler, part, other);
+    assert_left_on_device(truth, context, sampler, part, layout);
+    assert_counted(truth, sampler, part, attempt % COUNT_VARIANTS);
+    assert_histogram(truth, sampler, part);
 }

@@ -6,8 +6,9 @@
 
 typedef struct golden {
     prism_shots range;
-    size_t outputs, row_bytes;
-    uint8_t *rows; /* shot-major */
+    size_t outputs, row_bytes, values;
+    uint8_t *rows;        /* shot-major */
+    double *expectations; /* `values` for each shot, in the memory of the rows */
 } golden;
 
 /* One thread, the baseline instruction set and no GPU. */
@@ -29,5 +30,12 @@ void assert_histogram(const golden *truth, prism_sampler *sampler, prism_shots s
 enum { COUNT_VARIANTS = 6 };
 void assert_counted(const golden *truth, prism_sampler *sampler, prism_shots shots,
                     unsigned variant);
+void assert_accepted(const golden *truth, prism_sampler *sampler, prism_shots shots,
+                     unsigned variant);
+
+/* Some shots within the golden range; all of them for the first attempt. */
+prism_shots draw_part(const golden *truth, uint64_t *seed, unsigned attempt);
+void check_every_route(const golden *truth, prism_context *context, prism_sampler *sampler,
+                       prism_shots part, unsigned attempt);
 
 #endif

@@ -5,32 +5,6 @@
 
 static const char *const THREADS[] = {"1", "2", "5"};
 
-/* Some shots within the golden range; all of them for the first try. */
-static prism_shots draw_part(const golden *truth, uint64_t *seed, unsigned attempt) {
-    static const uint64_t CHUNKS[] = {0, 0, 1, 63, 64, 100, 1000, 4096, 5000};
-    prism_shots part = truth->range;
-    if (attempt > 0) {
-        const uint64_t skipped = draw_below(seed, part.shots);
-        part.first_shot += skipped;
-        part.shots = 1 + draw_below(seed, part.shots - skipped);
-        part.chunk_shots = CHUNKS[draw_below(seed, ARRAY_LENGTH(CHUNKS))];
-    }
-    /* Each chunk costs whole tiles. */
-    const uint64_t most = part.chunk_shots * (test_on_standin() ? 2 : 4) + 1;
-    part.shots = part.chunk_shots && part.shots > most ? most : part.shots;
-    return part;
-}
-
-static void check_every_route(const golden *truth, prism_context *context, prism_sampler *sampler,
-                              prism_shots part, unsigned attempt) {
-    const prism_bit_layout layout = attempt % 2, other = 1 - attempt % 2;
-    assert_sampled(truth, sampler, part, layout);
-    assert_streamed(truth, sampler, part, other);
-    assert_left_on_device(truth, context, sampler, part, layout);
-    assert_counted(truth, sampler, part, attempt % COUNT_VARIANTS);
-    assert_histogram(truth, sampler, part);
-}
-
 static uint64_t shots_for(prism_sampler *sampler) {
     const uint64_t bits = test_on_standin() ? 1 << 20 : 1 << 24;
     return 77 + bits / (prism_sampler_get_info(sampler)->num_outputs + 100);
