@@ -7,7 +7,7 @@
 enum { TASK_FAULTS = 4096, BATCH_FAULTS = 256, BATCH_ROOM = BATCH_FAULTS + EXACT_GROUP_FAULTS };
 enum { MAX_BLOCKS = 1 << 20 };
 
-/* With no faults, or no words that they could flip. */
+/* The first flip is that of nothing, and with k = 0 there are none. */
 static bool changes_nothing(const exact_faults *faults, const shot_rows *rows) {
     return faults->flips.count <= 1 || rows->count == 0;
 }
@@ -39,6 +39,7 @@ static void apply_batch(const exact_tables *tables, uint32_t *outcomes, uint64_t
             uint64_t *row = rows[i];
             row[flip.word] ^= flip.mask;
             places[kept] = places[i] + 1;
+            __builtin_prefetch(flips + places[kept]);
             rows[kept] = row;
             kept += flip.goes_on;
         }
@@ -67,6 +68,7 @@ static void run_task(void *shared, uint64_t task, unsigned worker) {
             const exact_share share = exact_descend(&run, shot, waiting[depth], waiting, &depth);
             exact_draw_outcomes(&run, shot, share, outcomes + count);
             for (uint32_t i = 0; i < share.faults; i++) {
+                __builtin_prefetch(run.tables.effects + outcomes[count]);
                 rows[count++] = run.rows.words + r * run.rows.row_words;
             }
             if (count >= BATCH_FAULTS) {

@@ -122,8 +122,7 @@ static prism_status find_classes(classifier *self, size_t count) {
     return PRISM_OK;
 }
 
-/* Flips that miss the cache, and the levels of the tree at which a fault is on its own, cost most.
- */
+/* A fault pays for its flips, and for the levels of the tree at which it is on its own. */
 static double seconds_per_shot(const exact_faults *faults, size_t outcomes) {
     if (faults->faults == 0) {
         return 0;
@@ -137,7 +136,8 @@ static double seconds_per_shot(const exact_faults *faults, size_t outcomes) {
         } while (flip++->goes_on);
     }
     const double levels = log2(1 + (double)faults->groups.count / faults->faults);
-    return faults->faults * (8e-9 + 2e-9 * flips / (double)probes + 15e-9 * levels);
+    const double for_misses = faults->totals.gpu_bytes > 16 << 20 ? 2 : 1;
+    return for_misses * faults->faults * (8e-9 + 2e-9 * flips / (double)probes + 15e-9 * levels);
 }
 
 static prism_status build_tables(classifier *self, const network *net) {

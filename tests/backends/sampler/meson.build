@@ -1,6 +1,6 @@
 suites += {'name': 'sampler_reference', 'sources': files('test_reference.c')}
 suites += {
-  'name': 'exact_faults', 'sources': files('test_exact_faults.c'),
+  'name': 'exact_faults', 'sources': files('site_lists.c', 'test_exact_faults.c'),
   'devices': ['cpu', 'standin', 'gpu'],
 }
 suites += {'name': 'sampler_calls', 'sources': files('test_calls.c'), 'devices': ['standin', 'gpu']}

@@ -1,161 +1,11 @@
-/* Shots with exactly k faults, from networks that are built directly. On a GPU, every row is also
- * compared with the CPU's. */
-#include "backends/sampler/exact_faults_parts.h"
-#include "backends/statevector/fit.h"
-#include "harness/harness.h"
+/* Shots with exactly k faults, from networks that are built directly. */
+#include "site_lists.h"
 
-enum { MOST_OUTCOMES = 15, SEED = 7 };
-
-/* `sites` alike. Outcomes past the last have probability 0. */
-typedef struct site_kind {
-    uint32_t sites;
-    double probabilities[MOST_OUTCOMES];
-} site_kind;
+/* ---- Against enumeration ---- */
 
 typedef struct mixture {
     site_kind kinds[8];
 } mixture;
-
-/* ---- Running ---- */
-
-static prism_context *context;
-static gpu_stream *stream; /* NULL on the CPU */
-static thread_team *team;
-
-static void set_up(void) {
-    context = test_context(NULL, 0);
-    ASSERT_OK(team_create(3, &team));
-    if (test_on_standin() || test_on_real_gpu()) {
-        ASSERT_OK(prism_context_start_gpu(context));
-        ASSERT_OK(gpu_stream_acquire(context, &stream));
-    }
-}
-
-static void tear_down(void) {
-    gpu_stream_release(stream);
-    stream = NULL;
-    team_destroy(team);
-    prism_context_release(context);
-}
-
-static void *zeroed(size_t count, size_t item_bytes) {
-    void *memory = calloc(count + 1, item_bytes);
-    ck_assert_ptr_nonnull(memory);
-    return memory;
-}
-
-static gpu_buffer uploaded(const void *host, size_t bytes) {
-    gpu_buffer buffer = {0};
-    ASSERT_OK(gpu_buffer_reserve(stream, &buffer, bytes));
-    ASSERT_OK(gpu_upload(stream, buffer.memory, host, bytes));
-    return buffer;
-}
-
-static void draw_into(exact_faults *faults, uint64_t seed, shot_rows rows) {
-    const size_t bytes = rows.count * rows.row_words * sizeof *rows.words;
-    if (!stream) {
-        exact_faults_on_cpu(faults, team, seed, &rows);
-        return;
-    }
-    gpu_buffer words = uploaded(rows.words, bytes);
-    gpu_buffer offsets =
-        rows.offsets ? uploaded(rows.offsets, rows.count * sizeof *rows.offsets) : (gpu_buffer){0};
-    const shot_rows on_gpu = {words.memory, rows.count, rows.first_shot, offsets.memory,
-                              rows.row_words};
-    ASSERT_OK(exact_faults_on_gpu(faults, stream, seed, &on_gpu));
-    exact_faults_on_cpu(faults, team, seed, &rows);
-    uint64_t *downloaded = zeroed(bytes, 1);
-    ASSERT_OK(gpu_download(stream, downloaded, words.memory, bytes));
-    ck_assert(memcmp(downloaded, rows.words, bytes) == 0);
-    free(downloaded);
-    gpu_buffer_free(stream, &words);
-    gpu_buffer_free(stream, &offsets);
-}
-
-static shot_rows drawn(exact_faults *faults, uint64_t shots, uint32_t outputs) {
-    shot_rows rows = {.count = shots, .row_words = outputs / 64 + 1};
-    rows.words = zeroed(shots * rows.row_words, sizeof *rows.words);
-    draw_into(faults, SEED, rows);
-    return rows;
-}
-
-/* ---- Mixtures, in which every outcome flips a bit of its own ---- */
-
-static uint32_t outcomes_of(const site_kind *kind) {
-    uint32_t count = 0;
-    while (count < MOST_OUTCOMES && kind->probabilities[count] > 0) {
-        count++;
-    }
-    return count;
-}
-
-static long double probability_of(const site_kind *kind) {
-    long double sum = 0;
-    for (uint32_t i = 0; i < MOST_OUTCOMES; i++) {
-        sum += kind->probabilities[i];
-    }
-    return sum > 1 - 2e-16L ? 1 : sum;
-}
-
-typedef struct site_list {
-    site_kind *kinds;
-    size_t count;
-    uint32_t sites, outputs;
-    network *net;
-} site_list;
-
-/* The bits go site by site. The list of kinds ends with one that has no sites. */
-static site_list list_of(const site_kind *kinds) {
-    site_list list = {0};
-    for (; kinds[list.count].sites > 0; list.count++) {
-        list.sites += kinds[list.count].sites;
-        list.outputs += kinds[list.count].sites * outcomes_of(&kinds[list.count]);
-    }
-    list.kinds = memcpy(zeroed(list.count, sizeof *kinds), kinds, list.count * sizeof *kinds);
-    net_variable next = 0;
-    ASSERT_OK(network_create(&list.net));
-    ASSERT_OK(network_add_outputs(list.net, list.outputs, &next));
-    next = list.outputs;
-    bool added = true;
-    for (const site_kind *kind = kinds; kind->sites > 0; kind++) {
-        for (uint32_t s = 0; s < kind->sites; s++) {
-            net_variable variables[MOST_OUTCOMES];
-            net_effect effects[MOST_OUTCOMES];
-            const uint32_t outcomes = outcomes_of(kind);
-            for (uint32_t i = 0; i < outcomes; i++) {
-                variables[i] = --next;
-                effects[i] = (net_effect){&variables[i], 1};
-            }
-            added &= network_add_site(list.net, effects, kind->probabilities, outcomes) == PRISM_OK;
-        }
-    }
-    ck_assert(added);
-    return list;
-}
-
-static void list_free(site_list *list) {
-    network_destroy(list->net);
-    free(list->kinds);
-}
-
-static exact_faults *created(const network *net, uint64_t k) {
-    exact_faults *faults = NULL;
-    ASSERT_OK(exact_faults_create(net, k, &faults));
-    return faults;
-}
-
-static void assert_probability(const exact_faults *faults, long double expected, double tolerance) {
-    const double found = exact_faults_totals(faults)->probability;
-    ck_assert_msg(fabsl(found - expected) <= tolerance * expected + 1e-320,
-                  "P(K = k) is %.17g, not %.17Lg", found, expected);
-}
-
-static void assert_fits(const double *observed, const double *means, size_t size) {
-    const pearson_fit fit = pearson_test(observed, means, size);
-    ck_assert_msg(fit.is_plausible, "chi-squared is %g for %g", fit.statistic, fit.freedom);
-}
-
-/* ---- Against enumeration ---- */
 
 static const mixture SMALL[] = {
     {{{9, {0.01}}}},
@@ -322,6 +172,32 @@ START_TEST(distinct_probabilities_match_convolution) {
 }
 END_TEST
 
+START_TEST(outcomes_keep_their_rates_across_groups) {
+    enum { SITES = 600, OUTPUTS = 3 * SITES, FAULTS = 40 };
+    const uint64_t shots = test_on_standin() ? 3000 : 30000;
+    const site_kind kinds[] = {{SITES, {0.001, 0.005, 0.002}}, {0, {0}}};
+    site_list list = list_of(kinds);
+    exact_faults *faults = created(list.net, FAULTS);
+    const shot_rows rows = drawn(faults, shots, OUTPUTS);
+    double observed[OUTPUTS] = {0};
+    double means[OUTPUTS];
+    uint64_t fired = 0;
+    for (uint32_t bit = 0; bit < OUTPUTS; bit++) {
+        means[bit] = kinds->probabilities[bit % 3] / 0.008 * FAULTS / SITES * (double)shots;
+        for (uint64_t r = 0; r < shots; r++) {
+            const uint64_t *row = rows.words + r * rows.row_words;
+            observed[bit] += bit_at(row[bit / 64], bit % 64);
+            fired += bit % 3 == 0 && ones_in(row, bit, bit + 3) == 1;
+        }
+    }
+    ck_assert_uint_eq(fired, shots * FAULTS);
+    assert_fits(observed, means, OUTPUTS);
+    free(rows.words);
+    exact_faults_destroy(faults, stream);
+    list_free(&list);
+}
+END_TEST
+
 START_TEST(a_million_sites) {
     enum { SITES = 1000000 };
     const double p = 0.1;
@@ -405,6 +281,24 @@ START_TEST(relays_are_flattened) {
     exact_faults_destroy(relayed, stream);
     exact_faults_destroy(plain, stream);
     list_free(&list);
+}
+END_TEST
+
+START_TEST(equal_effects_share_their_flips) {
+    network *net = NULL;
+    net_variable relay = 0;
+    ASSERT_OK(network_create(&net));
+    ASSERT_OK(network_add_outputs(net, 100, &relay));
+    const net_effect direct = {(const net_variable[]){0, 1, 99}, 3};
+    ASSERT_OK(network_add_relay(net, direct, &relay));
+    const net_effect effects[] = {direct, {&relay, 1}, {(net_variable[]){0, 1, 99, relay}, 4}};
+    for (size_t s = 0; s < 9; s++) {
+        ASSERT_OK(network_add_site(net, &effects[s % 3], &(double){0.1}, 1));
+    }
+    exact_faults *faults = created(net, 1);
+    ck_assert_uint_eq(faults->flips.count, 3); /* two words, and the flip of nothing */
+    exact_faults_destroy(faults, NULL);
+    network_destroy(net);
 }
 END_TEST
 
@@ -502,7 +396,9 @@ Suite *test_suite(void) {
     tcase_add_test(tests, small_mixtures_match_enumeration);
     tcase_add_test(tests, few_probabilities_match_convolution);
     tcase_add_test(tests, distinct_probabilities_match_convolution);
+    tcase_add_test(tests, outcomes_keep_their_rates_across_groups);
     tcase_add_test(tests, a_million_sites);
+    tcase_add_test(tests, equal_effects_share_their_flips);
     tcase_add_test(tests, relays_are_flattened);
     tcase_add_test(tests, a_shot_depends_on_its_seed_and_number_alone);
     tcase_add_test(tests, tables_keep_to_their_limit);
