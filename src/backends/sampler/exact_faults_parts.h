@@ -7,6 +7,7 @@
 #include "kernels/exact_draw.h"
 
 struct exact_faults {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration takes none */
 #define X(type, name) ARRAY_OF(type) name;
     EXACT_ARRAYS(X)
 #undef X

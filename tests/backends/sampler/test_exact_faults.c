@@ -59,7 +59,7 @@ static void judge_rows(const site_list *list, uint32_t k) {
     bool all_possible = true;
     for (uint64_t r = 0; r < shots && all_possible; r++) {
         all_possible = rows.words[r] < values && means[rows.words[r]] > 1e-9;
-        observed[rows.words[r] % values]++;
+        observed[rows.words[r] & (values - 1)]++;
     }
     ck_assert(all_possible);
     assert_fits(observed, means, values);
