@@ -41,7 +41,7 @@ static void apply_batch(const exact_tables *tables, uint32_t *outcomes, uint64_t
             places[kept] = places[i] + 1;
             __builtin_prefetch(flips + places[kept]);
             rows[kept] = row;
-            kept += flip.goes_on;
+            kept += flip.goes_on ? 1 : 0;
         }
         count = kept;
     }
@@ -57,7 +57,7 @@ static void run_task(void *shared, uint64_t task, unsigned worker) {
     const uint64_t first = task * rows_per_task(&run.tables);
     const uint64_t end = first + rows_per_task(&run.tables);
     exact_share waiting[EXACT_TREE_DEPTH];
-    uint32_t outcomes[BATCH_ROOM] = {0};
+    uint32_t outcomes[BATCH_ROOM];
     uint64_t *rows[BATCH_ROOM];
     size_t count = 0;
     for (uint64_t r = first; r < end && r < run.rows.count; r++) {
