@@ -12,6 +12,13 @@
     X(sampler_in_shared, sampler_arguments)                                                        \
     X(sampler_in_global, sampler_arguments)                                                        \
     X(sampler_zero_rows, zero_rows_arguments)                                                      \
+    X(sampler_emit_shots, emit_arguments)                                                          \
+    X(sampler_emit_outputs, emit_arguments)                                                        \
+    X(sampler_emit_tally, emit_arguments)                                                          \
+    X(sampler_rows_1, row_arguments)                                                               \
+    X(sampler_rows_2, row_arguments)                                                               \
+    X(sampler_rows_3, row_arguments)                                                               \
+    X(sampler_rows_4, row_arguments)                                                               \
     X(statevector_pass_tensor, tile_arguments)                                                     \
     X(statevector_pass_fma, tile_arguments)                                                        \
     X(statevector_gather, gather_arguments)                                                        \

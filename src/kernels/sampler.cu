@@ -1,10 +1,6 @@
 /* The compiled sampler on the GPU. A thread block runs the whole program on a tile of shots in its
  * own memory, so only finished shots or their tallies go to device memory. */
-#include "kernels/sampler_launch.h"
-#include "kernels/warp.cuh"
-
-typedef uint32_t shot_bits;
-#include "kernels/sampler_words.h"
+#include "kernels/sampler_draws.cuh"
 
 /* A thread block's tile, at one segment of the program. */
 typedef struct shot_tile {
@@ -164,23 +160,9 @@ SHARED_INLINE void draw_thresholds(const shot_tile *tile, uint64_t key) {
     const index_range range = tile->segment->thresholds;
     FOR_OWN_INDICES (i, tile, range.count) {
         const threshold_source *threshold = &tile->launch->program.thresholds[range.first + i];
-        const bounded_effect source = threshold->source;
-        uint32_t equal = ~0U;
-        uint32_t below = 0;
-        for (uint32_t nibble = 0; equal && !rest_is_within(source.bound, nibble); nibble++) {
-            const philox_block planes = philox(key, threshold_counter(threshold, nibble),
-                                               word_shot(tile, own_word(tile)) / 32);
-            compare_nibble(source.bound, nibble, planes.word, &equal, &below);
-        }
-        flip_shots(tile, source.effect, own_word(tile), below | equal);
+        flip_shots(tile, threshold->source.effect, own_word(tile),
+                   threshold_word(threshold, key, word_shot(tile, own_word(tile))));
     }
-}
-
-SHARED_FUNCTION uint32_t computed_fair_word(uint64_t key, uint64_t index) {
-    const philox_block words = philox(key, index / 4 >> CURAND_SUBSEQUENCE_BITS,
-                                      index / 4 & low_mask(CURAND_SUBSEQUENCE_BITS));
-    return (uint32_t)((index & 2 ? philox_high_half(words) : philox_low_half(words)) >>
-                      32 * (index % 2));
 }
 
 SHARED_INLINE void draw_fair_bits(const shot_tile *tile) {
@@ -211,12 +193,6 @@ SHARED_INLINE void draw_faults(const shot_tile *tile) {
 }
 
 /* ---- Relays ---- */
-
-SHARED_INLINE uint32_t take_word(uint32_t *word) {
-    const uint32_t value = *word;
-    *word = 0;
-    return value;
-}
 
 /* A thread takes a few words of one relay, so that a level seldom waits for more than one load. */
 SHARED_INLINE void pass_relays_on(const shot_tile *tile) {

@@ -4,6 +4,9 @@
  * list of *segments*. Each draws its faults and flips their slots, passes relays on to their
  * targets, and emits the outputs that are complete. Every slot is zero again once it has been read.
  *
+ * A program of one segment may instead be laid out in *rows*: an engine then holds a row of outputs
+ * for each shot, and a fault XORs a mask into it.
+ *
  * Faults come by four paths, each addressed by counter so that any thread can draw any part:
  *   events      All rare independent flips are one Poisson process. A *block* of shots draws its
  *               number of events, and each event picks a shot, and an effect from an alias table.
@@ -35,7 +38,8 @@ SHARED_INLINE uint32_t spread_slot(uint32_t number) {
     return number + number / 32;
 }
 
-/* In the low 56 bits: four slots or, if the last of those is EFFECT_IS_LIST, a place in `lists`. */
+/* In the low 56 bits: four slots or, if the last of those is EFFECT_IS_LIST, a place in `lists`.
+ * In a program of rows: the number of a mask in `row_masks`. */
 typedef uint64_t slot_effect;
 enum { EFFECT_SLOT_BITS = 14, EFFECT_IS_LIST = (1 << EFFECT_SLOT_BITS) - 1 };
 
@@ -126,7 +130,8 @@ typedef struct program_segment {
     X(bounded_effect, outcomes)                                                                    \
     X(index_range, levels)                                                                         \
     X(relay_step, relays)                                                                          \
-    X(list_part, lists)
+    X(list_part, lists)                                                                            \
+    X(uint64_t, row_masks)
 
 typedef struct sampler_program {
 #define X(type, name) const type *name;
@@ -135,8 +140,19 @@ typedef struct sampler_program {
     uint32_t segment_count;
     uint32_t slot_count;
     uint32_t block_bits; /* a block has 2^5 to 2^9 shots */
+    uint32_t row_words;  /* of 64 bits; 0 in a program of slots */
     uint64_t fair_bits;  /* in a shot */
 } sampler_program;
+
+/* The words from one of `row_masks` to the next, which let a vector load one whole. */
+SHARED_INLINE uint32_t padded_row_words(uint32_t row_words) {
+    return row_words == 3 ? 4 : row_words;
+}
+
+/* A block's rows take about 4 KB. */
+SHARED_INLINE uint32_t row_block_bits(uint32_t row_words) {
+    return 9 - padded_row_words(row_words) / 2;
+}
 
 typedef struct sampler_keys {
     uint64_t events, others, fair;
@@ -191,11 +207,13 @@ SHARED_INLINE uint64_t first_event_counter(const program_place *place) {
     return place->serial << EVENT_PAIR_BITS;
 }
 
-SHARED_INLINE uint32_t count_events(const sampler_program *program, const program_segment *segment,
-                                    const sampler_keys *keys, const program_place *place,
-                                    uint64_t block) {
-    const uint64_t uniform = philox_low_half(philox_by_schedule(
-        &keys->event_schedule, first_event_counter(place) + low_mask(EVENT_PAIR_BITS), block));
+/* A block's number of events comes from the low half of the Philox block here. */
+SHARED_INLINE uint64_t event_count_counter(const program_place *place) {
+    return first_event_counter(place) + low_mask(EVENT_PAIR_BITS);
+}
+
+SHARED_INLINE uint32_t event_count_for(const sampler_program *program,
+                                       const program_segment *segment, uint64_t uniform) {
     const uint32_t top = (uint32_t)(uniform >> (64 - GUIDE_BITS));
     uint32_t more = segment->guide[top + 1];
     for (uint32_t most = segment->guide[top]; more < most;) {
@@ -205,6 +223,14 @@ SHARED_INLINE uint32_t count_events(const sampler_program *program, const progra
         most = below ? most : middle;
     }
     return segment->least_events + more;
+}
+
+SHARED_INLINE uint32_t count_events(const sampler_program *program, const program_segment *segment,
+                                    const sampler_keys *keys, const program_place *place,
+                                    uint64_t block) {
+    return event_count_for(program, segment,
+                           philox_low_half(philox_by_schedule(&keys->event_schedule,
+                                                              event_count_counter(place), block)));
 }
 
 /* An event's first word has its column on top and its shot below, and the top half of its second

@@ -19,6 +19,13 @@ enum { TALLY_DISCARDED, TALLY_ERRORS, TALLY_ONES };
 /* And those of a screened request, whose sum is its shots. */
 enum { SCREEN_DISCARDED, SCREEN_QUIET, SCREEN_KEPT, SCREEN_TALLIES };
 
+SHARED_INLINE void add_screen_tallies(uint64_t *tallies, uint64_t shots, uint64_t quiet,
+                                      uint64_t kept) {
+    tallies[SCREEN_DISCARDED] += shots - quiet - kept;
+    tallies[SCREEN_QUIET] += quiet;
+    tallies[SCREEN_KEPT] += kept;
+}
+
 enum { NARROW_ROW_WORDS = 4 }; /* of 64 bits: the most in a plan that is laid out in rows */
 
 /* A row passes if it equals `expected` under `mask`. */

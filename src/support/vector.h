@@ -54,6 +54,33 @@ SHARED_INLINE void vector_interleave(word_vector a, word_vector b, word_vector m
 #endif
 }
 
+/* The reverse: the even words of the two, and the odd ones. */
+SHARED_INLINE void vector_deinterleave(word_vector a, word_vector b, word_vector *even,
+                                       word_vector *odd) {
+#if LANE_BITS == 3
+    const __m512i evens = _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14);
+    *even = (word_vector)_mm512_permutex2var_epi64((__m512i)a, evens, (__m512i)b);
+    *odd = (word_vector)_mm512_permutex2var_epi64((__m512i)a, evens + 1, (__m512i)b);
+#elif LANE_BITS == 2
+    *even = (word_vector){a[0], a[2], b[0], b[2]};
+    *odd = (word_vector){a[1], a[3], b[1], b[3]};
+#else
+    *even = (word_vector){a[0], b[0]};
+    *odd = (word_vector){a[1], b[1]};
+#endif
+}
+
+/* A bit for each word that is 0. */
+SHARED_INLINE uint32_t vector_zero_words(word_vector words) {
+#if LANE_BITS == 3
+    return _mm512_testn_epi64_mask((__m512i)words, (__m512i)words);
+#elif LANE_BITS == 2
+    return (uint32_t)_mm256_movemask_pd((__m256d)(words == 0));
+#else
+    return (uint32_t)(words[0] == 0) | (uint32_t)(words[1] == 0) << 1;
+#endif
+}
+
 /* The full products of the words' low halves. Written with masks, it becomes three multiplies. */
 SHARED_INLINE word_vector vector_low_products(word_vector words, uint32_t factor) {
 #if LANE_BITS == 3

@@ -7,6 +7,8 @@
  * choice pays for each of its outcomes. */
 static const double LIKELY_FLIP = 0.04;
 static const double LIKELY_PER_OUTCOME = 0.015;
+/* In rows, a fault costs less and a comparison more. */
+static const double LIKELY_ROW_FLIP = 0.1;
 
 typedef struct block_encoder {
     sampling_plan *plan;
@@ -40,9 +42,26 @@ static uint32_t slot_of(const block_encoder *coder, net_variable v) {
                        (variable->kind == VARIABLE_OUTPUT ? place % ring_size : ring_size + place));
 }
 
+static prism_status encode_row_mask(block_encoder *coder, net_effect effect, slot_effect *encoded) {
+    sampling_plan *plan = coder->plan;
+    const uint32_t words = padded_row_words(plan->program.row_words);
+    TRY(ARRAY_RESERVE(&plan->row_masks, words));
+    uint64_t *mask = memset(plan->row_masks.items + plan->row_masks.count, 0, words * sizeof *mask);
+    for (size_t i = 0; i < effect.count; i++) {
+        const uint32_t output = coder->schedule->variables[effect.variables[i]].place;
+        mask[output / 64] |= bit_mask(output);
+    }
+    *encoded = plan->row_masks.count / words;
+    plan->row_masks.count += words;
+    return PRISM_OK;
+}
+
 static prism_status encode_effect(block_encoder *coder, net_effect effect, slot_effect *encoded) {
     sampling_plan *plan = coder->plan;
     coder->work->weight += (double)effect.count;
+    if (plan_get_layout(plan) == LAYOUT_ROWS) {
+        return encode_row_mask(coder, effect, encoded);
+    }
     const size_t parts = (effect.count + 3) / 4;
     TRY(ARRAY_RESERVE(&plan->lists, parts + 1));
     list_part *list = plan->lists.items + plan->lists.count;
@@ -98,7 +117,8 @@ static prism_status add_mechanism(block_encoder *coder, const mechanism *source)
     }
     coder->work->mechanisms++;
     coder->work->faults += source->inverted ? 1 - odd : odd;
-    if (source->inverted || odd >= LIKELY_FLIP) {
+    const bool in_rows = plan_get_layout(coder->plan) == LAYOUT_ROWS;
+    if (source->inverted || odd >= (in_rows ? LIKELY_ROW_FLIP : LIKELY_FLIP)) {
         coder->streams++;
         return add_threshold(coder, effect, source->inverted ? 1.0L - odd : odd);
     }

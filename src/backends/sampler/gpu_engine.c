@@ -1,5 +1,5 @@
 /* The sampler's GPU engine. */
-#include "backends/sampler/engine.h"
+#include "backends/sampler/emit_rows.h"
 #include "backends/sampler/plan_parts.h"
 #include "kernels/sampler_launch.h"
 #include "support/error.h"
@@ -34,7 +34,8 @@ static uint64_t fair_bytes_per_tile(const sampling_plan *plan) {
 
 /* Past this, a launch would have too few shots to fill the device, and computes its fair bits. */
 static bool fair_words_fit(const sampling_plan *plan) {
-    return plan->totals.fair_bits > 0 && 16 * fair_bytes_per_tile(plan) <= FAIR_BYTES;
+    return plan_get_layout(plan) == LAYOUT_SLOTS && plan->totals.fair_bits > 0 &&
+           16 * fair_bytes_per_tile(plan) <= FAIR_BYTES;
 }
 
 uint64_t gpu_engine_bytes(const sampling_plan *plan) {
@@ -133,30 +134,35 @@ static prism_status zero_words(gpu_engine *engine, zero_rows_arguments rows) {
                       (gpu_grid){(uint32_t)blocks, SAMPLER_THREADS, 0}, &rows);
 }
 
-static prism_status begin_tally(gpu_engine *engine, sampler_arguments *launch) {
-    const uint64_t bytes = launch->tally_words * sizeof(uint64_t);
-    launch->tally_copies = (uint32_t)larger(smaller(TALLY_BYTES / bytes, MAX_TALLY_COPIES), 1);
-    const uint64_t words = launch->tally_copies * launch->tally_words;
+static uint32_t tally_copies_for(uint64_t tally_words) {
+    return (uint32_t)larger(smaller(TALLY_BYTES / sizeof(uint64_t) / tally_words, MAX_TALLY_COPIES),
+                            1);
+}
+
+/* Points a kernel's request at zeroed tallies on the device. */
+static prism_status begin_tally(gpu_engine *engine, uint32_t copies, uint64_t tally_words,
+                                sample_request *request) {
+    const uint64_t words = copies * tally_words;
     TRY(ARRAY_RESERVE(&engine->host_tallies, words));
     TRY(gpu_buffer_reserve(engine->stream, &engine->tallies, words * sizeof(uint64_t)));
-    launch->request.tallies = engine->tallies.memory;
+    request->tallies = engine->tallies.memory;
     return zero_words(engine, (zero_rows_arguments){engine->tallies.memory, 1, 2 * words, 0});
 }
 
-static prism_status end_tally(gpu_engine *engine, const sampler_arguments *launch,
+static prism_status end_tally(gpu_engine *engine, uint32_t copies, uint64_t tally_words,
                               uint64_t *tallies) {
-    const uint64_t *copies = engine->host_tallies.items;
+    const uint64_t *copy = engine->host_tallies.items;
     TRY(gpu_download(engine->stream, engine->host_tallies.items, engine->tallies.memory,
-                     launch->tally_copies * launch->tally_words * sizeof *copies));
-    for (uint32_t copy = 0; copy < launch->tally_copies; copy++, copies += launch->tally_words) {
-        for (uint64_t i = 0; i < launch->tally_words; i++) {
-            tallies[i] += copies[i];
+                     copies * tally_words * sizeof *copy));
+    for (; copies > 0; copies--, copy += tally_words) {
+        for (uint64_t i = 0; i < tally_words; i++) {
+            tallies[i] += copy[i];
         }
     }
     return PRISM_OK;
 }
 
-prism_status gpu_engine_run(gpu_engine *engine, const sample_request *request) {
+static prism_status draw_slots(gpu_engine *engine, const sample_request *request) {
     const sampling_plan *plan = engine->plan;
     sampler_arguments launch = {.program = engine->program,
                                 .request = *request,
@@ -164,7 +170,8 @@ prism_status gpu_engine_run(gpu_engine *engine, const sample_request *request) {
                                 .tally_words = request_tally_words(request, plan->totals.outputs)};
     shape_tiles(&launch, plan);
     if (request->form == FORM_TALLY) {
-        TRY(begin_tally(engine, &launch));
+        launch.tally_copies = tally_copies_for(launch.tally_words);
+        TRY(begin_tally(engine, launch.tally_copies, launch.tally_words, &launch.request));
     } else if (rows_are_shifted(request)) {
         TRY(zero_words(engine, (zero_rows_arguments){request->rows, plan->totals.outputs,
                                                      (request->shots + 31) / 32, request->stride}));
@@ -182,5 +189,102 @@ prism_status gpu_engine_run(gpu_engine *engine, const sample_request *request) {
         TRY(launch_tiles(engine, &launch));
         launch.first_tile += launch.tile_count;
     }
-    return request->form == FORM_TALLY ? end_tally(engine, &launch, request->tallies) : PRISM_OK;
+    return request->form == FORM_TALLY
+               ? end_tally(engine, launch.tally_copies, launch.tally_words, request->tallies)
+               : PRISM_OK;
+}
+
+/* ---- Plans of rows ---- */
+
+/* One thread block fills a multiprocessor, so that its warps share one copy of the tables. */
+static gpu_grid shape_row_blocks(const gpu_engine *engine, row_arguments *launch) {
+    enum { LEAST_WARPS_BESIDE_TABLES = 16 };
+    const uint32_t row_words = launch->program.row_words;
+    const uint64_t warp_bytes = row_bytes_per_warp(row_words);
+    const uint64_t room = engine->device.shared_bytes_per_block;
+    const uint64_t masks = engine->plan->row_masks.count / padded_row_words(row_words);
+    uint64_t table_bytes = (bit_mask(launch->column_bits) + masks * row_words) * sizeof(uint64_t);
+    if (launch->has_events && masks <= UINT16_MAX &&
+        table_bytes + LEAST_WARPS_BESIDE_TABLES * warp_bytes <= room) {
+        launch->shared_masks = (uint32_t)masks;
+    } else {
+        table_bytes = 0;
+    }
+    launch->warps = (uint32_t)smaller((room - table_bytes) / warp_bytes, ROW_MOST_WARPS);
+    const uint64_t blocks = (launch->end_block - launch->first_block - 1) / launch->warps + 1;
+    return (gpu_grid){(uint32_t)smaller(blocks, engine->device.multiprocessors), 32 * launch->warps,
+                      (uint32_t)(launch->warps * warp_bytes + table_bytes)};
+}
+
+static prism_status draw_rows(gpu_engine *engine, const sample_request *request) {
+    static const gpu_kernel BY_WIDTH[NARROW_ROW_WORDS] = {
+        KERNEL_sampler_rows_1, KERNEL_sampler_rows_2, KERNEL_sampler_rows_3, KERNEL_sampler_rows_4};
+    if (request->shots == 0) {
+        return PRISM_OK;
+    }
+    const sampler_program *program = &engine->plan->program;
+    const program_segment *segment = program->segments;
+    row_arguments launch = {.program = engine->program,
+                            .request = *request,
+                            .keys = sampler_keys_for(request->seed),
+                            .first_block = request->first_shot >> program->block_bits,
+                            .column_bits = segment->column_bits,
+                            .has_events = segment->has_events,
+                            .has_other_faults = segment->skips.count || segment->thresholds.count ||
+                                                segment->fair.count};
+    launch.segment_key = segment_key(&launch.keys, &(program_place){0});
+    launch.end_block = launch.first_block + tiles_spanned(request, 1U << program->block_bits);
+    const gpu_grid grid = shape_row_blocks(engine, &launch);
+    const gpu_kernel kernel = BY_WIDTH[program->row_words - 1];
+    if (request->form != FORM_SCREENED) {
+        return gpu_launch(engine->stream, kernel, grid, &launch);
+    }
+    uint64_t counts[SCREEN_TALLIES] = {0};
+    TRY(begin_tally(engine, 1, SCREEN_TALLIES, &launch.request));
+    TRY(gpu_launch(engine->stream, kernel, grid, &launch));
+    TRY(end_tally(engine, 1, SCREEN_TALLIES, counts));
+    add_screen_tallies(request->tallies, request->shots, counts[SCREEN_QUIET], counts[SCREEN_KEPT]);
+    return PRISM_OK;
+}
+
+prism_status gpu_engine_run(gpu_engine *engine, const sample_request *request) {
+    return plan_get_layout(engine->plan) == LAYOUT_ROWS ? draw_rows(engine, request)
+                                                        : draw_slots(engine, request);
+}
+
+/* ---- Emitting rows ---- */
+
+/* A lane takes one word of `lane_rows` rows at a time. */
+static prism_status launch_emit(gpu_engine *engine, gpu_kernel kernel, uint32_t most_lane_bits,
+                                uint32_t lane_rows, emit_arguments *launch) {
+    while (launch->lane_bits < most_lane_bits && 32U << launch->lane_bits < launch->outputs) {
+        launch->lane_bits++;
+    }
+    const uint64_t threads = (launch->rows.count / lane_rows + 1) << launch->lane_bits;
+    const uint64_t blocks =
+        smaller(threads / SAMPLER_THREADS + 1, 16ULL * engine->device.multiprocessors);
+    return gpu_launch(engine->stream, kernel, (gpu_grid){(uint32_t)blocks, SAMPLER_THREADS, 0},
+                      launch);
+}
+
+prism_status gpu_emit_rows(gpu_engine *engine, const shot_rows *rows, uint32_t outputs,
+                           const sample_request *request) {
+    if (rows->count == 0 || outputs == 0) {
+        return PRISM_OK;
+    }
+    emit_arguments launch = {.rows = *rows,
+                             .request = *request,
+                             .outputs = outputs,
+                             .tally_words = request_tally_words(request, outputs)};
+    if (request->form == FORM_SHOT_MAJOR) {
+        return launch_emit(engine, KERNEL_sampler_emit_shots, 5, 1, &launch);
+    }
+    if (request->form == FORM_OUTPUT_MAJOR) {
+        /* The other eight lanes write a whole sector of each output. */
+        return launch_emit(engine, KERNEL_sampler_emit_outputs, 2, 32, &launch);
+    }
+    launch.tally_copies = tally_copies_for(launch.tally_words);
+    TRY(begin_tally(engine, launch.tally_copies, launch.tally_words, &launch.request));
+    TRY(launch_emit(engine, KERNEL_sampler_emit_tally, 5, 32, &launch));
+    return end_tally(engine, launch.tally_copies, launch.tally_words, request->tallies);
 }

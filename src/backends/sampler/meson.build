@@ -27,4 +27,8 @@ library_sources += files(
   'shots.c',
   'sweep.c',
 )
-isa_kernels += {'sampler_tile': {'source': files('cpu_tile.c')}}
+isa_kernels += {
+  'sampler_emit': {'source': files('cpu_emit.c')},
+  'sampler_rows': {'source': files('cpu_rows.c')},
+  'sampler_tile': {'source': files('cpu_tile.c')},
+}

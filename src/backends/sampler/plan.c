@@ -13,6 +13,9 @@ static const double SECONDS_PER_FAULT = 4e-9;
 static const double SECONDS_PER_THRESHOLD = 0.2e-9;
 static const double SECONDS_PER_BIT = 0.02e-9;
 static const double SECONDS_PER_XOR = 0.002e-9;
+static const double SECONDS_PER_ROW_FAULT = 1.5e-9;
+static const double SECONDS_PER_ROW_WORD = 0.25e-9;
+static const double SECONDS_PER_MASKED_WORD = 0.04e-9;
 
 uint32_t tile_word_bits(uint32_t slot_count) {
     const uint32_t words = TILE_BUDGET_BYTES / sizeof(uint32_t) / slot_count;
@@ -21,6 +24,10 @@ uint32_t tile_word_bits(uint32_t slot_count) {
 
 const plan_totals *plan_get_totals(const sampling_plan *plan) {
     return &plan->totals;
+}
+
+plan_layout plan_get_layout(const sampling_plan *plan) {
+    return plan->program.row_words ? LAYOUT_ROWS : LAYOUT_SLOTS;
 }
 
 void plan_destroy(sampling_plan *plan) {
@@ -58,6 +65,19 @@ static void add_work(block_work *sum, const block_work *more, double times) {
     sum->xors += times * more->xors;
 }
 
+static double shot_seconds(const sampling_plan *plan, const block_work *work) {
+    if (plan_get_layout(plan) == LAYOUT_ROWS) {
+        return SECONDS_PER_ROW_FAULT * fmin(work->faults, 0.1 * work->mechanisms) +
+               SECONDS_PER_THRESHOLD * work->thresholds +
+               padded_row_words(plan->program.row_words) *
+                   (SECONDS_PER_ROW_WORD +
+                    SECONDS_PER_MASKED_WORD * (work->thresholds + work->fair_bits));
+    }
+    return SECONDS_PER_FAULT * fmin(work->faults, 0.05 * work->mechanisms) +
+           SECONDS_PER_THRESHOLD * work->thresholds + SECONDS_PER_XOR * work->xors +
+           SECONDS_PER_BIT * (work->outputs + work->fair_bits + 1);
+}
+
 static prism_status set_totals(sampling_plan *plan, const block_work *work, double segments) {
     if (work->outputs > (double)PLAN_MAX_OUTPUTS) {
         return FAIL(PRISM_ERROR_UNSUPPORTED, "a shot would have %.3g bits, and the limit is 2^31",
@@ -75,9 +95,7 @@ static prism_status set_totals(sampling_plan *plan, const block_work *work, doub
         .mechanisms = (uint64_t)work->mechanisms,
         .weight = (uint64_t)work->weight,
         .faults = work->faults,
-        .cpu_seconds = SECONDS_PER_FAULT * fmin(work->faults, 0.05 * work->mechanisms) +
-                       SECONDS_PER_THRESHOLD * work->thresholds + SECONDS_PER_XOR * work->xors +
-                       SECONDS_PER_BIT * (work->outputs + work->fair_bits + 1),
+        .cpu_seconds = shot_seconds(plan, work),
     };
     return PRISM_OK;
 }
@@ -143,7 +161,26 @@ static prism_status pack_arrays(sampling_plan *plan) {
     return PRISM_OK;
 }
 
-static prism_status fill_plan(sampling_plan *plan, const network *net, block_schedule *schedules) {
+static prism_status lay_out_rows(sampler_program *program, const network *net) {
+    const net_block *block = open_block(net);
+    const size_t count = block->variables.count;
+    bool fits = net->blocks.count == 1 && net->port_count == 0 && count > 0 && count % 64 == 0 &&
+                count / 64 <= NARROW_ROW_WORDS;
+    for (size_t v = 0; fits && v < count; v++) {
+        fits = block->variables.items[v].kind == VARIABLE_OUTPUT;
+    }
+    if (!fits) {
+        return FAIL(PRISM_ERROR_UNSUPPORTED,
+                    "a plan of rows takes 1 to %d whole words of outputs, and nothing else",
+                    NARROW_ROW_WORDS);
+    }
+    program->row_words = (uint32_t)(count / 64);
+    program->block_bits = row_block_bits(program->row_words);
+    return PRISM_OK;
+}
+
+static prism_status fill_plan(sampling_plan *plan, const network *net, plan_layout layout,
+                              block_schedule *schedules) {
     const uint32_t ring_slot = (FIRST_PORT + net->port_count + 31) / 32 * 32;
     uint64_t most_slots = 0;
     for (size_t b = 0; b < net->blocks.count; b++) {
@@ -155,6 +192,9 @@ static prism_status fill_plan(sampling_plan *plan, const network *net, block_sch
     program->slot_count = spread_slot((uint32_t)(ring_slot + most_slots));
     const uint32_t block_bits = 5 + tile_word_bits(program->slot_count);
     program->block_bits = block_bits < lowest_bit(FAIR_SHOTS) ? block_bits : lowest_bit(FAIR_SHOTS);
+    if (layout == LAYOUT_ROWS) {
+        TRY(lay_out_rows(program, net));
+    }
     TRY(encode_blocks(plan, net, schedules, ring_slot));
 
     program->segment_count = (uint32_t)plan->segments.count;
@@ -169,7 +209,7 @@ prism_status network_finish(network *net, plan_layout layout, sampling_plan **pl
     TRY(ALLOCATE(&schedules, net->blocks.count));
     prism_status status = ALLOCATE(&made, 1);
     if (status == PRISM_OK) {
-        status = fill_plan(made, net, schedules);
+        status = fill_plan(made, net, layout, schedules);
     }
     for (size_t b = 0; b < net->blocks.count; b++) {
         block_schedule_free(&schedules[b]);

@@ -26,6 +26,7 @@ typedef enum plan_layout {
 } plan_layout;
 
 const plan_totals *plan_get_totals(const sampling_plan *plan);
+plan_layout plan_get_layout(const sampling_plan *plan);
 void plan_destroy(sampling_plan *plan);
 
 /* Engines work on whole tiles of shots, at absolute multiples of their size, which divides this. A

@@ -31,6 +31,9 @@ static inline uint64_t tiles_spanned(const sample_request *request, uint32_t til
 }
 
 static inline size_t request_tally_words(const sample_request *request, uint64_t outputs) {
+    if (request->form == FORM_SCREENED) {
+        return SCREEN_TALLIES;
+    }
     return request->form == FORM_TALLY ? TALLY_ONES + outputs - request->first_counted : 0;
 }
 

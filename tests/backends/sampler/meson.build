@@ -16,7 +16,10 @@ suites += {
 sampler_judge_dep = declare_dependency(
   link_with: static_library(
     'sampler_judge',
-    files('forward.c', 'golden.c', 'judge.c', 'random_script.c', 'script.c', 'specimens.c'),
+    files(
+      'forward.c', 'golden.c', 'judge.c', 'random_script.c', 'row_checks.c', 'script.c',
+      'specimens.c',
+    ),
     dependencies: [harness_dep, stabilizer_twin_dep],
   ),
   dependencies: stabilizer_twin_dep,
@@ -28,6 +31,7 @@ foreach name, devices : {
   'rates': ['cpu', 'standin', 'gpu'],
   'fault_tables': ['cpu', 'gpu'],
   'golden': ['baseline', 'avx2', 'avx512', 'standin', 'gpu'],
+  'rows': ['baseline', 'avx2', 'avx512', 'standin', 'gpu'],
   'errors': ['cpu', 'standin', 'gpu'],
   'faults': ['standin'],
   'tour': ['standin', 'gpu'],

@@ -1,5 +1,6 @@
 /* Every sampler kernel and fault path in few launches, for compute-sanitizer. */
 #include "golden.h"
+#include "row_checks.h"
 #include "specimens.h"
 
 START_TEST(tour) {
@@ -27,6 +28,25 @@ START_TEST(tour) {
 }
 END_TEST
 
+START_TEST(tour_of_rows) {
+    uint64_t seed = 1;
+    uint64_t tallies[SCREEN_TALLIES] = {0};
+    for (uint32_t words = 1; words <= NARROW_ROW_WORDS; words++) {
+        /* The widest rows' tables do not fit in shared memory. */
+        const uint32_t flips = words == NARROW_ROW_WORDS ? 9000 : 200;
+        row_rig rig = rig_create((row_recipe){words, flips, .faults = 1, .rare_choices = 9,
+                                              .likely_sources = 2, .fair_bits = 1},
+                                 words);
+        assert_rows_drawn(&rig, 4001, 3000);
+        assert_rows_screened(&rig, 4001, 3000, 100, &seed, tallies);
+        for (int form = FORM_SHOT_MAJOR; form <= FORM_TALLY; form++) {
+            assert_rows_emitted(&rig, (sample_form)form, 5U << 2 * words, 1100, &seed);
+        }
+        rig_destroy(&rig);
+    }
+}
+END_TEST
+
 Suite *test_suite(void) {
-    return suite_of("sampler tour", (const TTest *[]){tour, NULL});
+    return suite_of("sampler tour", (const TTest *[]){tour, tour_of_rows, NULL});
 }
