@@ -209,8 +209,7 @@ START_TEST(each_bit_has_its_last_entry) {
         parse_after_prelude("measure q[0] -> c[2]; measure q[1] -> c[0]; measure q[2] -> c[2];");
     uint32_t *entries = NULL;
     ASSERT_OK(circuit_lower(qasm, &lowered, &entries));
-    const uint32_t expected[3] = {1, LOWERING_NEVER_WRITTEN, 2};
-    ck_assert_mem_eq(entries, expected, sizeof expected);
+    ck_assert(entries[0] == 1 && entries[1] == LOWERING_NEVER_WRITTEN && entries[2] == 2);
     free(entries);
     prism_circuit_destroy(qasm);
     prism_circuit_destroy(lowered);

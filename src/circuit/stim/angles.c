@@ -62,11 +62,10 @@ static prism_status take_angle(stim_parser *p, span *text, bool named, int *plac
     if (named) {
         const span name = take_while(text, is_in_name);
         *place = 0;
-        while (*place < p->syntax.arguments &&
-               !spans_equal_in_any_case(name, span_of(names[*place]))) {
+        while (*place < STIM_MAX_ANGLES && !spans_equal_in_any_case(name, span_of(names[*place]))) {
             ++*place;
         }
-        if (*place == p->syntax.arguments || !take_character(text, '=')) {
+        if (*place >= p->syntax.arguments || !take_character(text, '=')) {
             return PRISM_OK;
         }
     }
