@@ -25,6 +25,7 @@ from front_end import (
     environment,
     integer,
     print_cells,
+    significant,
 )
 from measurement import Measurement, run_timer
 from sampler_workloads import FAMILIES, Workload
@@ -127,20 +128,16 @@ def rows_of(workload: Workload, result: Measurement, ours: Measurement) -> list[
     return rows or [Row(workload.name, result)]
 
 
-def significant(row: Row, name: str, digits: int) -> str:
-    return f"{row.result.figures[name]:.{digits}g}" if name in row.result.figures else "-"
-
-
 COLUMNS: dict[str, Callable[[Row], str]] = {
     "                                circuit": lambda row: row.circuit,
     "            engine": lambda row: row.result.setting,
     "     mode": lambda row: row.mode,
-    " shots/s": lambda row: significant(row, f"{row.mode}_rate", 3),
+    " shots/s": lambda row: significant(row.result, f"{row.mode}_rate", 3),
     "   ratio": lambda row: "-" if row.ratio is None else f"{row.ratio:.2f}",
-    "per call": lambda row: significant(row, f"{row.mode}_shots", 2),
+    "per call": lambda row: significant(row.result, f"{row.mode}_shots", 2),
     "compile ms": lambda row: cell(row.result, "compile_seconds", digits=1),
     "MiB": lambda row: cell(row.result, "compile_host_bytes", MEBIBYTE, 0),
-    "   mean": lambda row: significant(row, "mean", 4),
+    "   mean": lambda row: significant(row.result, "mean", 4),
     "agrees": lambda row: {None: "-", True: "yes", False: "NO"}[row.agrees],
 }
 

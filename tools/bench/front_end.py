@@ -23,11 +23,12 @@ def integer(least: int, most: int) -> Callable[[str], int]:
     return integer_in_range
 
 
-def add_common_arguments(parser: argparse.ArgumentParser, timer: str) -> None:
+def add_common_arguments(parser: argparse.ArgumentParser, timer: str, repeats: bool = True) -> None:
     add = parser.add_argument
     add("--device", choices=["cpu", "gpu"], default="cpu")
     add("--seed", type=integer(0, 2**64 - 1), default=1)
-    add("--repeats", type=integer(1, 1000), default=5)
+    if repeats:
+        add("--repeats", type=integer(1, 1000), default=5)
     add("--threads", type=integer(1, 1024), default=len(os.sched_getaffinity(0)))
     add("--timer", type=Path, default=TIMER_FOLDER / timer, help=f"a build's {timer}")
     add("--json", type=Path, help="write every figure to this file")
@@ -49,6 +50,10 @@ def environment(options: argparse.Namespace) -> dict[str, str]:
 
 def cell(result: Measurement, name: str, unit: float = 1e-3, digits: int = 2) -> str:
     return f"{result.figures[name] / unit:.{digits}f}" if name in result.figures else "-"
+
+
+def significant(result: Measurement, name: str, digits: int = 3) -> str:
+    return f"{result.figures[name]:.{digits}g}" if name in result.figures else "-"
 
 
 def print_cells(columns: Mapping[str, Callable[[Row], str]], row: Row) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import signal
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -49,11 +50,13 @@ def agree(ours: Measurement, peer: Measurement, num_qubits: int) -> bool | None:
     )
 
 
-def run_program(
+def run_workloads(
     command: Sequence[object], environment: Mapping[str, str], limit: float | None = None
-) -> Measurement:
-    """Reads the lines of "name value" that a program prints. It is ended after `limit` seconds."""
-    result = Measurement()
+) -> list[Measurement]:
+    """Reads the lines of "name value" that a program prints. It is ended after `limit` seconds.
+
+    The figure "workload" starts the measurement of that index. A failure belongs to the last."""
+    results = [Measurement()]
     with subprocess.Popen(
         [str(word) for word in command],
         env={**os.environ, **environment},
@@ -66,13 +69,23 @@ def run_program(
             output, messages = process.communicate(timeout=limit)
         except subprocess.TimeoutExpired:
             process.kill()
-            output, messages = process.communicate()[0], f"not finished in {limit:g} s"
+            output, messages = process.communicate()[0], f"not finished in {limit:.3g} s"
     for line in output.splitlines():
         name, value = line.split()
-        (result.probes if ":" in name else result.figures)[name] = float(value)
-    if process.returncode:
-        result.error = messages.strip() or f"the timer ended with status {process.returncode}"
-    return result
+        if name == "workload" and int(value) == len(results):
+            results.append(Measurement())
+        (results[-1].probes if ":" in name else results[-1].figures)[name] = float(value)
+    if process.returncode == -signal.SIGALRM:
+        results[-1].error = "not finished within its limit"
+    elif process.returncode:
+        results[-1].error = messages.strip() or f"the timer ended with status {process.returncode}"
+    return results
+
+
+def run_program(
+    command: Sequence[object], environment: Mapping[str, str], limit: float | None = None
+) -> Measurement:
+    return run_workloads(command, environment, limit)[0]
 
 
 def run_timer(

@@ -4,7 +4,6 @@ Each runs in a process of its own, which prints its figures as the timer does, a
 that they survive a crash. Run as a program, this file is that process."""
 
 import os
-import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -16,10 +15,7 @@ from typing import Any
 import numpy as np
 import stim
 from measurement import Measurement, run_program
-from peer_engine import HOST_BYTES, Bytes, Call, Engine, Method
-
-BATCH_GROWTH = 4
-LONGEST_CALL = 5  # times the timer's
+from peer_engine import HOST_BYTES, Bytes, Call, Engine, Method, Reporter, time_method
 
 
 def output_bits(circuit: stim.Circuit, detectors: bool) -> int:
@@ -75,45 +71,11 @@ PEERS: dict[str, Callable[[stim.Circuit, bool], Engine]] = {
 DETECTORS_ONLY = {"custabilizer-dem"}
 
 
-def seconds_of(call: Call) -> float:
-    start = time.perf_counter()
-    result = call()
-    seconds = time.perf_counter() - start
-    del result  # freeing is left out of the peer's time
-    return seconds
-
-
-def time_method(method: Method, goal: float, repeats: int, report: Callable[..., None]) -> None:
-    """Reports every batch size, until calls are long and no longer gain from growing."""
-    shots, earlier_rate = method.first_shots, 0.0
-    while shots > max(256, method.most_shots):
-        shots //= 2
-    while True:
-        call = method.prepare(shots)
-        seconds = min(seconds_of(call), seconds_of(call))
-        if seconds < goal:
-            seconds = statistics.median(seconds_of(call) for _ in range(repeats))
-        del call
-        report(shots, shots / seconds)
-        gains = shots / seconds > 1.2 * earlier_rate and seconds < LONGEST_CALL * goal
-        if 2 * shots > method.most_shots or (seconds > goal / 2 and not gains):
-            return
-        earlier_rate = shots / seconds
-        shots *= BATCH_GROWTH if BATCH_GROWTH * shots <= method.most_shots else 2
-
-
 def serve(peer: str, path: Path, detectors: bool, goal: float, repeats: int) -> None:
-    # Whatever a peer prints goes with the error messages.
-    results = os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(2, 1)
-    figures: dict[str, float] = {}
-
-    def report(name: str, value: float) -> None:
-        figures[name] = value
-        print(name, value, file=results)
+    report = Reporter()
 
     def report_best(mode: str, shots: int, rate: float) -> None:
-        if rate > figures.get(f"{mode}_rate", 0):
+        if rate > report.figures.get(f"{mode}_rate", 0):
             report(f"{mode}_rate", rate)
             report(f"{mode}_shots", shots)
 

@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <getopt.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,9 +31,15 @@ const char *parse_path(int argc, char **argv, const char *usage) {
     return argv[optind];
 }
 
+static clockid_t chosen_clock = CLOCK_MONOTONIC;
+
+void use_cpu_time(void) {
+    chosen_clock = CLOCK_PROCESS_CPUTIME_ID;
+}
+
 double now(void) {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(chosen_clock, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
@@ -61,4 +68,15 @@ double peak_resident_bytes(void) {
     }
     (void)fclose(status);
     return 1024 * kibibytes;
+}
+
+void forget_peak_resident_bytes(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+    FILE *control = fopen("/proc/self/clear_refs", "w");
+    if (control) {
+        (void)fputs("5", control);
+        (void)fclose(control);
+    }
 }

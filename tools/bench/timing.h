@@ -14,9 +14,15 @@ const char *parse_path(int argc, char **argv, const char *usage);
 
 double now(void);
 
+/* From here on, now() is the CPU time of the process. */
+void use_cpu_time(void);
+
 /* Sorts `values`. */
 double median(double *values, unsigned count);
 
 double peak_resident_bytes(void);
+
+/* Starts that peak afresh, where the system allows it. */
+void forget_peak_resident_bytes(void);
 
 #endif
