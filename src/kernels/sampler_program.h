@@ -69,6 +69,15 @@ SHARED_INLINE uint32_t entry_threshold(alias_entry entry) {
     return (uint32_t)(entry.effects[0] >> 56) << 8 | (uint32_t)(entry.effects[1] >> 56);
 }
 
+/* The same in a program of rows, in half the cache: from the lowest bit, the two effects and then
+ * the threshold's 16 bits. */
+typedef uint64_t row_entry;
+enum { ROW_EFFECT_BITS = 24 };
+
+SHARED_INLINE uint32_t row_entry_effect(row_entry entry, bool second) {
+    return (uint32_t)((second ? entry >> ROW_EFFECT_BITS : entry) & low_mask(ROW_EFFECT_BITS));
+}
+
 /* Applies if a uniform 64-bit number is at most `bound`. */
 typedef struct bounded_effect {
     uint64_t bound;
@@ -131,6 +140,7 @@ typedef struct program_segment {
     X(index_range, levels)                                                                         \
     X(relay_step, relays)                                                                          \
     X(list_part, lists)                                                                            \
+    X(row_entry, row_entries) \
     X(uint64_t, row_masks)
 
 typedef struct sampler_program {

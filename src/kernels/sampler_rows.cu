@@ -33,20 +33,14 @@ SHARED_INLINE uint32_t *row_plane(const row_block *block, uint32_t plane) {
 
 /* ---- Tables ---- */
 
-/* An alias entry in half the space. */
-typedef struct __attribute__((aligned(8))) short_entry {
-    uint32_t masks; /* the numbers of both, in 16 bits each */
-    uint32_t threshold;
-} short_entry;
-
-SHARED_INLINE short_entry *shared_entries(const row_block *block) {
+SHARED_INLINE row_entry *shared_entries(const row_block *block) {
     const uint32_t offset = block->launch->warps * row_bytes_per_warp(block->words);
-    return (short_entry *)(shared_memory() + offset);
+    return (row_entry *)(shared_memory() + offset);
 }
 
 /* These have no padding. */
 SHARED_INLINE uint64_t *shared_masks(const row_block *block) {
-    return (uint64_t *)(shared_entries(block) + (1U << block->launch->column_bits));
+    return shared_entries(block) + (1U << block->launch->column_bits);
 }
 
 SHARED_INLINE const uint64_t *global_mask(const row_block *block, slot_effect effect) {
@@ -57,10 +51,7 @@ SHARED_INLINE const uint64_t *global_mask(const row_block *block, slot_effect ef
 SHARED_INLINE void copy_row_tables(const row_block *block) {
     const row_arguments *launch = block->launch;
     for (uint32_t i = thread_index(); i < 1U << launch->column_bits; i += 32 * launch->warps) {
-        const alias_entry entry = launch->program.entries[i];
-        const short_entry shortened = {
-            (uint32_t)entry.effects[0] | (uint32_t)entry.effects[1] << 16, entry_threshold(entry)};
-        shared_entries(block)[i] = shortened;
+        shared_entries(block)[i] = launch->program.row_entries[i];
     }
     for (uint32_t i = thread_index(); i < launch->shared_masks * block->words;
          i += 32 * launch->warps) {
@@ -83,10 +74,15 @@ SHARED_INLINE narrow_row load_row_mask(const row_block *block, const uint64_t *m
     return bits;
 }
 
+SHARED_INLINE uint32_t row_plane_bits(narrow_row row, uint32_t plane) {
+    return (uint32_t)(row.words[plane / 2] >> 32 * (plane % 2));
+}
+
+/* Leaving out the planes that a mask lacks spares bank conflicts. */
 SHARED_INLINE void flip_row(const row_block *block, narrow_row mask, uint32_t shot, bool wanted) {
     UNROLL
     for (uint32_t plane = 0; plane < 2 * block->words; plane++) {
-        const uint32_t bits = (uint32_t)(mask.words[plane / 2] >> 32 * (plane % 2));
+        const uint32_t bits = row_plane_bits(mask, plane);
         shared_xor32_if(row_plane(block, plane) + shot, bits, wanted & (bits != 0));
     }
 }
@@ -95,25 +91,14 @@ SHARED_INLINE narrow_row event_row_mask(const row_block *block, bool in_shared,
                                         const uint32_t random[2], uint32_t number) {
     const row_arguments *launch = block->launch;
     const uint32_t column = event_column(launch->column_bits, random[0]);
-    uint32_t threshold = 0;
-    uint32_t masks[2];
-    if (in_shared) {
-        const short_entry entry = shared_entries(block)[column];
-        threshold = entry.threshold;
-        masks[0] = entry.masks & 0xffff;
-        masks[1] = entry.masks >> 16;
-    } else {
-        const alias_entry entry = launch->program.entries[column];
-        threshold = entry_threshold(entry);
-        masks[0] = (uint32_t)entry.effects[0];
-        masks[1] = (uint32_t)entry.effects[1];
-    }
+    const row_entry entry = (in_shared ? shared_entries(block) : launch->program.row_entries)[column];
+    const uint32_t threshold = (uint32_t)(entry >> 48);
     bool first = random[1] >> 16 < threshold;
     if (random[1] >> 16 == threshold) {
         first = wins_tie(launch->keys.others, 0, block->number, number,
                          launch->program.threshold_ends[column]);
     }
-    const uint32_t mask = first ? masks[0] : masks[1];
+    const uint32_t mask = row_entry_effect(entry, !first);
     const uint32_t offset = mask * block->words;
     return load_row_mask(block,
                          in_shared ? shared_masks(block) + offset : global_mask(block, mask));
@@ -145,6 +130,16 @@ SHARED_INLINE void draw_row_skips(const row_block *block) {
     }
 }
 
+/* Lanes have rows of their own here, so none is worth leaving out. */
+SHARED_INLINE void flip_marked_rows(const row_block *block, narrow_row mask, uint32_t first_shot, uint32_t shots) {
+    const uint32_t marked = 0 - bit_at(shots, row_lane());
+    uint32_t *row = block->planes + first_shot + row_lane();
+    UNROLL
+    for (uint32_t plane = 0; plane < 2 * block->words; plane++, row += row_plane_pitch(block->words)) {
+        atomic_xor32(row, row_plane_bits(mask, plane) & marked);
+    }
+}
+
 /* The thresholds and then the fair bits. Each lane draws a word of one of them, and the warp
  * applies one word at a time. */
 SHARED_INLINE void draw_row_words(const row_block *block) {
@@ -171,10 +166,9 @@ SHARED_INLINE void draw_row_words(const row_block *block) {
              lane += shot_words) {
             const narrow_row mask =
                 load_row_mask(block, global_mask(block, from_row_lane((uint32_t)effect, lane)));
-            UNROLL_BY_FOUR
+            NO_UNROLL
             for (uint32_t word = 0; word < shot_words; word++) {
-                flip_row(block, mask, 32 * word + row_lane(),
-                         bit_at(from_row_lane(shots, lane + word), row_lane()));
+                flip_marked_rows(block, mask, 32 * word, from_row_lane(shots, lane + word));
             }
         }
     }

@@ -54,23 +54,6 @@ static bool event_wins_tie(const cpu_tile *tile, const event_run *run, uint32_t 
                     tile->program->threshold_ends[tile->segment->first_entry + column]);
 }
 
-SHARED_INLINE slot_effect event_effect(const cpu_tile *tile, const event_run *run, uint32_t place,
-                                       const alias_entry *entries, uint32_t column_bits) {
-    const uint64_t event = run->events[place];
-    const uint32_t column = event_column(column_bits, (uint32_t)event);
-    const uint32_t threshold = entry_threshold(entries[column]);
-    bool second = event >> 48 > threshold;
-    if (__builtin_expect(event >> 48 == threshold, 0)) {
-        second = !event_wins_tie(tile, run, place, column);
-    }
-    return entries[column].effects[second];
-}
-
-/* Within the tile. `shot_mask` covers the shots of a block. */
-SHARED_INLINE uint32_t event_shot(uint64_t event, uint32_t shot_mask) {
-    return (uint16_t)(event >> 32) + ((uint32_t)event & shot_mask);
-}
-
 /* Adds a block's events to the run, and applies the run whenever it is full. */
 static void draw_events(const cpu_tile *tile, uint32_t first_shot, uint32_t count, event_run *run) {
     const uint64_t block = (tile->first_shot + first_shot) >> tile->program->block_bits;

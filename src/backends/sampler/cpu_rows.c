@@ -17,46 +17,91 @@ typedef shot_bits row_vector __attribute__((aligned(4)));
 
 /* ---- Faults ---- */
 
-SHARED_INLINE void flip_row(uint64_t *rows, const uint64_t *masks, slot_effect effect, size_t shot,
-                            size_t width) {
-    const size_t mask = (uint32_t)effect;
+SHARED_INLINE void flip_row(uint64_t *row, const uint64_t *mask, uint32_t width) {
     if (width == 1) {
-        ((row_word *)rows)[shot] ^= masks[mask];
+        *(row_word *)row ^= *mask;
     } else if (width == 2) {
-        ((row_pair *)rows)[shot] ^= ((const row_pair *)masks)[mask];
+        *(row_pair *)row ^= *(const row_pair *)mask;
     } else {
-        ((row_quad *)rows)[shot] ^= ((const row_quad *)masks)[mask];
+        *(row_quad *)row ^= *(const row_quad *)mask;
     }
 }
 
+SHARED_INLINE const uint64_t *mask_of(const cpu_tile *tile, slot_effect effect) {
+    return tile->program->row_masks + effect * padded_row_words(tile->program->row_words);
+}
+
 SHARED_INLINE void flip_shot(const cpu_tile *tile, slot_effect effect, uint32_t shot) {
-    BY_PADDED_WIDTH(tile, flip_row, tile->rows, tile->program->row_masks, effect, shot);
+    const uint32_t width = padded_row_words(tile->program->row_words);
+    flip_row(tile->rows + (size_t)shot * width, mask_of(tile, effect), width);
+}
+
+/* Each event's entry, which then gives way to its mask and row, in words from the first. */
+typedef union event_places {
+    row_entry entries[RUN_EVENTS];
+    word_vector vectors[RUN_EVENTS / VECTOR_WORDS];
+    struct {
+        uint32_t mask, row;
+    } events[RUN_EVENTS];
+} event_places;
+
+static void settle_ties(const cpu_tile *tile, const event_run *run, uint32_t first, uint64_t tied, event_places *places) {
+    while (tied) {
+        const uint32_t e = first + pop_bit(&tied);
+        const uint32_t column = event_column(tile->segment->column_bits, (uint32_t)run->events[e]);
+        if (e < run->length) {
+            places->events[e].mask = padded_row_words(tile->program->row_words) * row_entry_effect(tile->program->row_entries[column], !event_wins_tie(tile, run, e, column));
+        }
+    }
+}
+
+/* Reads the whole of the run's last vector. */
+SHARED_INLINE void find_event_places(const cpu_tile *tile, const event_run *run, event_places *places, uint32_t width) {
+    const row_entry *table = tile->program->row_entries;
+    const uint32_t column_shift = 32 - tile->segment->column_bits;
+    const size_t length = (run->length + VECTOR_WORDS - 1) / VECTOR_WORDS * VECTOR_WORDS;
+#pragma GCC unroll 8
+    for (size_t e = 0; e < length; e++) {
+        places->entries[e] = table[(run->events[e] & UINT32_MAX) >> column_shift];
+    }
+    for (size_t first = 0; first < length; first += VECTOR_WORDS) {
+        word_vector events;
+        memcpy(&events, run->events + first, sizeof events);
+        const word_vector entries = places->vectors[first / VECTOR_WORDS];
+        const word_vector margin = (entries >> 48) - (events >> 48);
+        const word_vector second = 0 - (margin >> 63);
+        const word_vector effects = ((entries >> ROW_EFFECT_BITS & second) | (entries & ~second)) & low_mask(ROW_EFFECT_BITS);
+        const word_vector shots = (events & (uint64_t)UINT16_MAX << 32) | (events & low_mask(row_block_bits(width))) << 32;
+        places->vectors[first / VECTOR_WORDS] = (effects | shots) << width / 2;
+        if (__builtin_expect(vector_zero_words(margin) != 0, 0)) {
+            settle_ties(tile, run, (uint32_t)first, vector_zero_words(margin), places);
+        }
+    }
 }
 
 SHARED_INLINE void flip_event_rows(const cpu_tile *tile, const event_run *run, uint32_t width) {
-    const alias_entry *entries = tile->program->entries;
+    event_places places;
+    find_event_places(tile, run, &places, width);
     const uint64_t *masks = tile->program->row_masks;
     uint64_t *rows = tile->rows;
-    const uint32_t column_bits = tile->segment->column_bits;
-    const uint32_t length = run->length;
-    for (uint32_t e = 0; e < length; e++) {
-        flip_row(rows, masks, event_effect(tile, run, e, entries, column_bits),
-                 event_shot(run->events[e], (uint32_t)low_mask(row_block_bits(width))), width);
+    const size_t length = run->length;
+#pragma GCC unroll 4
+    for (size_t e = 0; e < length; e++) {
+        flip_row(rows + places.events[e].row, masks + places.events[e].mask, width);
     }
 }
 
 static void apply_events(const cpu_tile *tile, event_run *run) {
+    memset(run->events + run->length, 0, sizeof(word_vector));
     BY_PADDED_WIDTH(tile, flip_event_rows, tile, run);
     run->length = 0;
 }
 
 /* Each lane tests the bit of the shot whose row it holds a part of. */
-SHARED_INLINE void flip_marked_rows(uint64_t *rows, const uint64_t *masks, slot_effect effect,
-                                    const tile_slot *shots, uint32_t width) {
+SHARED_INLINE void flip_marked_rows(uint64_t *rows, const uint64_t *mask, const tile_slot *shots, uint32_t width) {
     enum { MOST_PARTS = (NARROW_ROW_WORDS + VECTOR_WORDS - 1) / VECTOR_WORDS };
     const uint32_t parts = (width + VECTOR_WORDS - 1) / VECTOR_WORDS; /* vectors in a row */
     const uint32_t step = parts * VECTOR_WORDS / width;               /* rows in a vector */
-    const uint64_t *mask = masks + (size_t)(uint32_t)effect * width;
     union {
         uint64_t words[MOST_PARTS * VECTOR_WORDS];
         shot_bits vectors[MOST_PARTS];
@@ -79,7 +124,7 @@ SHARED_INLINE void flip_marked_rows(uint64_t *rows, const uint64_t *masks, slot_
 }
 
 SHARED_INLINE void flip_shots(const cpu_tile *tile, slot_effect effect, const tile_slot *shots) {
-    BY_PADDED_WIDTH(tile, flip_marked_rows, tile->rows, tile->program->row_masks, effect, shots);
+    BY_PADDED_WIDTH(tile, flip_marked_rows, tile->rows, mask_of(tile, effect), shots);
 }
 
 /* Those of all the blocks among PLAN_TILE_SHOTS shots, and perhaps of some more. */
@@ -142,6 +187,7 @@ SHARED_INLINE void test_rows(const cpu_tile *tile, tile_slot *passing, tile_slot
     const word_vector *rows = (const word_vector *)tile->rows;
     for (uint32_t pair = 0; pair < FAIR_WORDS / 2; pair++) {
         uint64_t passes = 0, zeros = 0;
+#pragma GCC unroll 8
         for (uint32_t shot = 0; shot < 64; shot += VECTOR_WORDS, rows += padded_row_words(count)) {
             word_vector words[NARROW_ROW_WORDS];
             load_row_words(rows, words, padded_row_words(count));

@@ -57,8 +57,14 @@ static void apply_events(const cpu_tile *tile, event_run *run) {
     for (uint32_t e = 0; e < length; e++) {
         __builtin_prefetch(&entries[event_column(column_bits, (uint32_t)events[e + AHEAD])]);
         const uint64_t event = events[e];
-        const slot_effect effect = event_effect(tile, run, e, entries, column_bits);
-        const uint32_t shot = event_shot(event, shot_mask);
+        const uint32_t column = event_column(column_bits, (uint32_t)event);
+        const uint32_t threshold = entry_threshold(entries[column]);
+        bool second = event >> 48 > threshold;
+        if (__builtin_expect(event >> 48 == threshold, 0)) {
+            second = !event_wins_tie(tile, run, e, column);
+        }
+        const slot_effect effect = entries[column].effects[second];
+        const uint32_t shot = (uint16_t)(event >> 32) + ((uint32_t)event & shot_mask);
         listed[listed_count] = effect << 32 | shot;
         listed_count += effect_is_list(effect);
         flip_four(slots, effect & ((uint64_t)effect_is_list(effect) - 1), shot);

@@ -51,7 +51,7 @@ static prism_status encode_row_mask(block_encoder *coder, net_effect effect, slo
         const uint32_t output = coder->schedule->variables[effect.variables[i]].place;
         mask[output / 64] |= bit_mask(output);
     }
-    *encoded = plan->row_masks.count / words;
+    *encoded = row_mask_count(plan);
     plan->row_masks.count += words;
     return PRISM_OK;
 }
@@ -122,7 +122,7 @@ static prism_status add_mechanism(block_encoder *coder, const mechanism *source)
         coder->streams++;
         return add_threshold(coder, effect, source->inverted ? 1.0L - odd : odd);
     }
-    if (coder->events.count == MAX_SEGMENT_EVENTS) {
+    if (coder->events.count == MAX_SEGMENT_EVENTS || row_mask_count(coder->plan) >> ROW_EFFECT_BITS) {
         return add_rare_site(coder, &(choice_outcome){odd, source->effect}, 1);
     }
     TRY(encode_effect(coder, effect, &event.effect));

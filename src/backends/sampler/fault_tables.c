@@ -104,6 +104,17 @@ static void fill_columns(const alias_columns *table) {
     }
 }
 
+static prism_status shorten_entries(sampling_plan *plan) {
+    TRY(ARRAY_RESERVE(&plan->row_entries, plan->entries.count));
+    for (size_t i = 0; i < plan->entries.count; i++) {
+        const alias_entry entry = plan->entries.items[i];
+        plan->row_entries.items[plan->row_entries.count++] =
+            (uint32_t)entry.effects[0] | (row_entry)(uint32_t)entry.effects[1] << ROW_EFFECT_BITS | (row_entry)entry_threshold(entry) << 48;
+    }
+    plan->entries.count = 0;
+    return PRISM_OK;
+}
+
 prism_status add_event_tables(sampling_plan *plan, rated_effect *events, size_t count,
                               program_segment *segment) {
     if (count == 0) {
@@ -126,6 +137,9 @@ prism_status add_event_tables(sampling_plan *plan, rated_effect *events, size_t 
                                   plan->threshold_ends.items + segment->first_entry, events, count,
                                   columns});
     plan->entries.count = plan->threshold_ends.count += columns;
+    if (plan_get_layout(plan) == LAYOUT_ROWS) {
+        TRY(shorten_entries(plan));
+    }
     return add_tails(plan, rate * bit_mask(plan->program.block_bits), segment);
 }
 

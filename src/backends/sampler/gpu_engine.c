@@ -202,9 +202,9 @@ static gpu_grid shape_row_blocks(const gpu_engine *engine, row_arguments *launch
     const uint32_t row_words = launch->program.row_words;
     const uint64_t warp_bytes = row_bytes_per_warp(row_words);
     const uint64_t room = engine->device.shared_bytes_per_block;
-    const uint64_t masks = engine->plan->row_masks.count / padded_row_words(row_words);
+    const uint64_t masks = row_mask_count(engine->plan);
     uint64_t table_bytes = (bit_mask(launch->column_bits) + masks * row_words) * sizeof(uint64_t);
-    if (launch->has_events && masks <= UINT16_MAX &&
+    if (launch->has_events &&
         table_bytes + LEAST_WARPS_BESIDE_TABLES * warp_bytes <= room) {
         launch->shared_masks = (uint32_t)masks;
     } else {

@@ -25,6 +25,10 @@ struct sampling_plan {
 /* The words of shots in the largest tile within the budget, as a power of two; at least 1. */
 uint32_t tile_word_bits(uint32_t slot_count);
 
+static inline size_t row_mask_count(const sampling_plan *plan) {
+    return plan->program.row_words ? plan->row_masks.count / padded_row_words(plan->program.row_words) : 0;
+}
+
 static inline uint64_t tiles_spanned(const sample_request *request, uint32_t tile_shots) {
     const uint64_t last = request->first_shot + request->shots - 1;
     return request->shots ? last / tile_shots - request->first_shot / tile_shots + 1 : 0;
