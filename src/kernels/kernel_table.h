@@ -9,16 +9,16 @@
     X(fill_words, fill_words_arguments)                                                            \
     X(histogram_count, histogram_arguments)                                                        \
     X(histogram_collect, histogram_table)                                                          \
+    X(rows_draw_1, row_arguments)                                                                  \
+    X(rows_draw_2, row_arguments)                                                                  \
+    X(rows_draw_3, row_arguments)                                                                  \
+    X(rows_draw_4, row_arguments)                                                                  \
+    X(rows_emit_shots, emit_arguments)                                                             \
+    X(rows_emit_outputs, emit_arguments)                                                           \
+    X(rows_emit_tally, emit_arguments)                                                             \
     X(sampler_in_shared, sampler_arguments)                                                        \
     X(sampler_in_global, sampler_arguments)                                                        \
     X(sampler_zero_rows, zero_rows_arguments)                                                      \
-    X(sampler_emit_shots, emit_arguments)                                                          \
-    X(sampler_emit_outputs, emit_arguments)                                                        \
-    X(sampler_emit_tally, emit_arguments)                                                          \
-    X(sampler_rows_1, row_arguments)                                                               \
-    X(sampler_rows_2, row_arguments)                                                               \
-    X(sampler_rows_3, row_arguments)                                                               \
-    X(sampler_rows_4, row_arguments)                                                               \
     X(statevector_pass_tensor, tile_arguments)                                                     \
     X(statevector_pass_fma, tile_arguments)                                                        \
     X(statevector_gather, gather_arguments)                                                        \

@@ -140,7 +140,7 @@ typedef struct program_segment {
     X(index_range, levels)                                                                         \
     X(relay_step, relays)                                                                          \
     X(list_part, lists)                                                                            \
-    X(row_entry, row_entries) \
+    X(row_entry, row_entries)                                                                      \
     X(uint64_t, row_masks)
 
 typedef struct sampler_program {

@@ -5,7 +5,7 @@
 #include "kernels/portable.h"
 
 /* A plan that is laid out in rows takes the first form and the last, with no reference and a stride
- * of just its row. Any other plan takes the first three. */
+ * of just its row, at `rows` that are aligned to 8 bytes. Any other plan takes the first three. */
 typedef enum sample_form {
     FORM_SHOT_MAJOR,
     FORM_OUTPUT_MAJOR,

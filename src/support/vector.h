@@ -76,6 +76,9 @@ SHARED_INLINE uint32_t vector_zero_words(word_vector words) {
     return _mm512_testn_epi64_mask((__m512i)words, (__m512i)words);
 #elif LANE_BITS == 2
     return (uint32_t)_mm256_movemask_pd((__m256d)(words == 0));
+#elif defined(__x86_64__)
+    const __m128i halves = _mm_cmpeq_epi32((__m128i)words, _mm_setzero_si128());
+    return (uint32_t)_mm_movemask_pd((__m128d)(halves & _mm_slli_epi64(halves, 32)));
 #else
     return (uint32_t)(words[0] == 0) | (uint32_t)(words[1] == 0) << 1;
 #endif

@@ -1,6 +1,6 @@
 /* A tile of finished rows on the CPU, in the form that a request asks for. */
 #include "backends/sampler/cpu_words.h"
-#include "kernels/sampler_emit.h"
+#include "kernels/rows_emit.h"
 
 typedef struct row_tile {
     const sample_request *request;

@@ -45,18 +45,22 @@ typedef union event_places {
     } events[RUN_EVENTS];
 } event_places;
 
-static void settle_ties(const cpu_tile *tile, const event_run *run, uint32_t first, uint64_t tied, event_places *places) {
+static void settle_ties(const cpu_tile *tile, const event_run *run, uint32_t first, uint64_t tied,
+                        event_places *places) {
     while (tied) {
         const uint32_t e = first + pop_bit(&tied);
         const uint32_t column = event_column(tile->segment->column_bits, (uint32_t)run->events[e]);
         if (e < run->length) {
-            places->events[e].mask = padded_row_words(tile->program->row_words) * row_entry_effect(tile->program->row_entries[column], !event_wins_tie(tile, run, e, column));
+            places->events[e].mask = padded_row_words(tile->program->row_words) *
+                                     row_entry_effect(tile->program->row_entries[column],
+                                                      !event_wins_tie(tile, run, e, column));
         }
     }
 }
 
 /* Reads the whole of the run's last vector. */
-SHARED_INLINE void find_event_places(const cpu_tile *tile, const event_run *run, event_places *places, uint32_t width) {
+SHARED_INLINE void find_event_places(const cpu_tile *tile, const event_run *run,
+                                     event_places *places, uint32_t width) {
     const row_entry *table = tile->program->row_entries;
     const uint32_t column_shift = 32 - tile->segment->column_bits;
     const size_t length = (run->length + VECTOR_WORDS - 1) / VECTOR_WORDS * VECTOR_WORDS;
@@ -70,8 +74,10 @@ SHARED_INLINE void find_event_places(const cpu_tile *tile, const event_run *run,
         const word_vector entries = places->vectors[first / VECTOR_WORDS];
         const word_vector margin = (entries >> 48) - (events >> 48);
         const word_vector second = 0 - (margin >> 63);
-        const word_vector effects = ((entries >> ROW_EFFECT_BITS & second) | (entries & ~second)) & low_mask(ROW_EFFECT_BITS);
-        const word_vector shots = (events & (uint64_t)UINT16_MAX << 32) | (events & low_mask(row_block_bits(width))) << 32;
+        const word_vector effects = ((entries >> ROW_EFFECT_BITS & second) | (entries & ~second)) &
+                                    low_mask(ROW_EFFECT_BITS);
+        const word_vector shots = (events & (uint64_t)UINT16_MAX << 32) |
+                                  (events & low_mask(row_block_bits(width))) << 32;
         places->vectors[first / VECTOR_WORDS] = (effects | shots) << width / 2;
         if (__builtin_expect(vector_zero_words(margin) != 0, 0)) {
             settle_ties(tile, run, (uint32_t)first, vector_zero_words(margin), places);
@@ -98,7 +104,8 @@ static void apply_events(const cpu_tile *tile, event_run *run) {
 }
 
 /* Each lane tests the bit of the shot whose row it holds a part of. */
-SHARED_INLINE void flip_marked_rows(uint64_t *rows, const uint64_t *mask, const tile_slot *shots, uint32_t width) {
+SHARED_INLINE void flip_marked_rows(uint64_t *rows, const uint64_t *mask, const tile_slot *shots,
+                                    uint32_t width) {
     enum { MOST_PARTS = (NARROW_ROW_WORDS + VECTOR_WORDS - 1) / VECTOR_WORDS };
     const uint32_t parts = (width + VECTOR_WORDS - 1) / VECTOR_WORDS; /* vectors in a row */
     const uint32_t step = parts * VECTOR_WORDS / width;               /* rows in a vector */
@@ -199,9 +206,8 @@ SHARED_INLINE void test_rows(const cpu_tile *tile, tile_slot *passing, tile_slot
                 keyless_misses |= (words[w] ^ screen.keyless.expected[w]) & screen.keyless.mask[w];
             }
             const word_vector keyless = (word_vector)(key == 0);
-            passes |=
-                (uint64_t)vector_zero_words((keyless_misses & keyless) | (keyed_misses & ~keyless))
-                << shot;
+            passes |= (uint64_t)vector_zero_words(keyed_misses | (keyless_misses & keyless))
+                      << shot;
             zeros |= (uint64_t)vector_zero_words(any) << shot;
         }
         passing->pairs[pair] = passes & tile->wanted.pairs[pair];

@@ -122,7 +122,8 @@ static prism_status add_mechanism(block_encoder *coder, const mechanism *source)
         coder->streams++;
         return add_threshold(coder, effect, source->inverted ? 1.0L - odd : odd);
     }
-    if (coder->events.count == MAX_SEGMENT_EVENTS || row_mask_count(coder->plan) >> ROW_EFFECT_BITS) {
+    if (coder->events.count == MAX_SEGMENT_EVENTS ||
+        row_mask_count(coder->plan) >> ROW_EFFECT_BITS) {
         return add_rare_site(coder, &(choice_outcome){odd, source->effect}, 1);
     }
     TRY(encode_effect(coder, effect, &event.effect));

@@ -32,7 +32,7 @@ void gpu_engine_destroy(gpu_engine *engine);
 /* The device memory that an engine takes, at most, whatever it is asked. */
 uint64_t gpu_engine_bytes(const sampling_plan *plan);
 
-/* Takes any number of shots. It waits only for a tally. */
+/* Takes any number of shots. It waits only for a tally or a screen. */
 prism_status gpu_engine_run(gpu_engine *engine, const sample_request *request);
 
 #endif

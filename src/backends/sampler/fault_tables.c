@@ -109,7 +109,8 @@ static prism_status shorten_entries(sampling_plan *plan) {
     for (size_t i = 0; i < plan->entries.count; i++) {
         const alias_entry entry = plan->entries.items[i];
         plan->row_entries.items[plan->row_entries.count++] =
-            (uint32_t)entry.effects[0] | (row_entry)(uint32_t)entry.effects[1] << ROW_EFFECT_BITS | (row_entry)entry_threshold(entry) << 48;
+            (uint32_t)entry.effects[0] | (row_entry)(uint32_t)entry.effects[1] << ROW_EFFECT_BITS |
+            (row_entry)entry_threshold(entry) << 48;
     }
     plan->entries.count = 0;
     return PRISM_OK;

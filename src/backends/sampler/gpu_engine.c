@@ -204,8 +204,7 @@ static gpu_grid shape_row_blocks(const gpu_engine *engine, row_arguments *launch
     const uint64_t room = engine->device.shared_bytes_per_block;
     const uint64_t masks = row_mask_count(engine->plan);
     uint64_t table_bytes = (bit_mask(launch->column_bits) + masks * row_words) * sizeof(uint64_t);
-    if (launch->has_events &&
-        table_bytes + LEAST_WARPS_BESIDE_TABLES * warp_bytes <= room) {
+    if (launch->has_events && table_bytes + LEAST_WARPS_BESIDE_TABLES * warp_bytes <= room) {
         launch->shared_masks = (uint32_t)masks;
     } else {
         table_bytes = 0;
@@ -217,8 +216,8 @@ static gpu_grid shape_row_blocks(const gpu_engine *engine, row_arguments *launch
 }
 
 static prism_status draw_rows(gpu_engine *engine, const sample_request *request) {
-    static const gpu_kernel BY_WIDTH[NARROW_ROW_WORDS] = {
-        KERNEL_sampler_rows_1, KERNEL_sampler_rows_2, KERNEL_sampler_rows_3, KERNEL_sampler_rows_4};
+    static const gpu_kernel BY_WIDTH[NARROW_ROW_WORDS] = {KERNEL_rows_draw_1, KERNEL_rows_draw_2,
+                                                          KERNEL_rows_draw_3, KERNEL_rows_draw_4};
     if (request->shots == 0) {
         return PRISM_OK;
     }
@@ -277,14 +276,14 @@ prism_status gpu_emit_rows(gpu_engine *engine, const shot_rows *rows, uint32_t o
                              .outputs = outputs,
                              .tally_words = request_tally_words(request, outputs)};
     if (request->form == FORM_SHOT_MAJOR) {
-        return launch_emit(engine, KERNEL_sampler_emit_shots, 5, 1, &launch);
+        return launch_emit(engine, KERNEL_rows_emit_shots, 5, 1, &launch);
     }
     if (request->form == FORM_OUTPUT_MAJOR) {
         /* The other eight lanes write a whole sector of each output. */
-        return launch_emit(engine, KERNEL_sampler_emit_outputs, 2, 32, &launch);
+        return launch_emit(engine, KERNEL_rows_emit_outputs, 2, 32, &launch);
     }
     launch.tally_copies = tally_copies_for(launch.tally_words);
     TRY(begin_tally(engine, launch.tally_copies, launch.tally_words, &launch.request));
-    TRY(launch_emit(engine, KERNEL_sampler_emit_tally, 5, 32, &launch));
+    TRY(launch_emit(engine, KERNEL_rows_emit_tally, 5, 32, &launch));
     return end_tally(engine, launch.tally_copies, launch.tally_words, request->tallies);
 }

@@ -13,7 +13,7 @@ static const double SECONDS_PER_FAULT = 4e-9;
 static const double SECONDS_PER_THRESHOLD = 0.2e-9;
 static const double SECONDS_PER_BIT = 0.02e-9;
 static const double SECONDS_PER_XOR = 0.002e-9;
-static const double SECONDS_PER_ROW_FAULT = 1.5e-9;
+static const double SECONDS_PER_ROW_FAULT = 1.7e-9;
 static const double SECONDS_PER_ROW_WORD = 0.25e-9;
 static const double SECONDS_PER_MASKED_WORD = 0.04e-9;
 

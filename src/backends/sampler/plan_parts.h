@@ -26,7 +26,9 @@ struct sampling_plan {
 uint32_t tile_word_bits(uint32_t slot_count);
 
 static inline size_t row_mask_count(const sampling_plan *plan) {
-    return plan->program.row_words ? plan->row_masks.count / padded_row_words(plan->program.row_words) : 0;
+    return plan->program.row_words
+               ? plan->row_masks.count / padded_row_words(plan->program.row_words)
+               : 0;
 }
 
 static inline uint64_t tiles_spanned(const sample_request *request, uint32_t tile_shots) {

@@ -10,6 +10,12 @@ typedef struct row_block {
     uint64_t number;
 } row_block;
 
+SHARED_INLINE row_block warp_block(const row_arguments *launch, uint32_t words, uint64_t number) {
+    const uint32_t offset = thread_index() / 32 * row_bytes_per_warp(words);
+    const row_block block = {launch, words, (uint32_t *)(shared_memory() + offset), number};
+    return block;
+}
+
 SHARED_INLINE uint32_t row_lane(void) {
     return thread_index() % 32;
 }
@@ -74,16 +80,13 @@ SHARED_INLINE narrow_row load_row_mask(const row_block *block, const uint64_t *m
     return bits;
 }
 
-SHARED_INLINE uint32_t row_plane_bits(narrow_row row, uint32_t plane) {
-    return (uint32_t)(row.words[plane / 2] >> 32 * (plane % 2));
-}
-
 /* Leaving out the planes that a mask lacks spares bank conflicts. */
-SHARED_INLINE void flip_row(const row_block *block, narrow_row mask, uint32_t shot, bool wanted) {
+SHARED_INLINE void flip_row_word(const row_block *block, uint32_t word, uint64_t mask,
+                                 uint32_t shot, bool wanted) {
     UNROLL
-    for (uint32_t plane = 0; plane < 2 * block->words; plane++) {
-        const uint32_t bits = row_plane_bits(mask, plane);
-        shared_xor32_if(row_plane(block, plane) + shot, bits, wanted & (bits != 0));
+    for (uint32_t half = 0; half < 2; half++) {
+        const uint32_t bits = (uint32_t)(mask >> 32 * half);
+        shared_xor32_if(row_plane(block, 2 * word + half) + shot, bits, wanted & (bits != 0));
     }
 }
 
@@ -91,7 +94,8 @@ SHARED_INLINE narrow_row event_row_mask(const row_block *block, bool in_shared,
                                         const uint32_t random[2], uint32_t number) {
     const row_arguments *launch = block->launch;
     const uint32_t column = event_column(launch->column_bits, random[0]);
-    const row_entry entry = (in_shared ? shared_entries(block) : launch->program.row_entries)[column];
+    const row_entry entry =
+        (in_shared ? shared_entries(block) : launch->program.row_entries)[column];
     const uint32_t threshold = (uint32_t)(entry >> 48);
     bool first = random[1] >> 16 < threshold;
     if (random[1] >> 16 == threshold) {
@@ -112,12 +116,20 @@ SHARED_INLINE void draw_row_events(const row_block *block, bool in_shared, uint3
             philox_by_schedule(&block->launch->keys.event_schedule, pair, block->number);
         const narrow_row first = event_row_mask(block, in_shared, random.word, 2 * pair);
         const narrow_row second = event_row_mask(block, in_shared, random.word + 2, 2 * pair + 1);
-        flip_row(block, first, random.word[0] & shot_mask, true);
-        flip_row(block, second, random.word[2] & shot_mask, 2 * pair + 1 < count);
+        UNROLL
+        for (uint32_t w = 0; w < block->words; w++) {
+            flip_row_word(block, w, first.words[w], random.word[0] & shot_mask, true);
+            flip_row_word(block, w, second.words[w], random.word[2] & shot_mask,
+                          2 * pair + 1 < count);
+        }
     }
 }
 
-SHARED_INLINE void draw_row_skips(const row_block *block) {
+/* Out of line, where its many registers do not burden the other paths. */
+SHARED_FUNCTION void draw_row_skips(const row_arguments *launch, uint32_t words,
+                                    uint64_t block_number) {
+    const row_block own = warp_block(launch, words, block_number);
+    const row_block *block = &own;
     const sampler_program *program = &block->launch->program;
     for (uint32_t number = row_lane(); number < program->segments->skips.count; number += 32) {
         skip_walk walk = {0, 0};
@@ -125,18 +137,23 @@ SHARED_INLINE void draw_row_skips(const row_block *block) {
         slot_effect effect = 0;
         while (skip_to_fault(program, &program->skips[number], number, block->launch->segment_key,
                              block->number, &walk, &shot, &effect)) {
-            flip_row(block, load_row_mask(block, global_mask(block, effect)), shot, true);
+            NO_UNROLL
+            for (uint32_t w = 0; w < words; w++) {
+                flip_row_word(block, w, global_mask(block, effect)[w], shot, true);
+            }
         }
     }
 }
 
 /* Lanes have rows of their own here, so none is worth leaving out. */
-SHARED_INLINE void flip_marked_rows(const row_block *block, narrow_row mask, uint32_t first_shot, uint32_t shots) {
+SHARED_INLINE void flip_marked_rows(const row_block *block, narrow_row mask, uint32_t first_shot,
+                                    uint32_t shots) {
     const uint32_t marked = 0 - bit_at(shots, row_lane());
     uint32_t *row = block->planes + first_shot + row_lane();
     UNROLL
-    for (uint32_t plane = 0; plane < 2 * block->words; plane++, row += row_plane_pitch(block->words)) {
-        atomic_xor32(row, row_plane_bits(mask, plane) & marked);
+    for (uint32_t plane = 0; plane < 2 * block->words;
+         plane++, row += row_plane_pitch(block->words)) {
+        atomic_xor32(row, (uint32_t)(mask.words[plane / 2] >> 32 * (plane % 2)) & marked);
     }
 }
 
@@ -263,17 +280,18 @@ SHARED_INLINE void draw_row_faults(const row_block *block, uint32_t events) {
         draw_row_events(block, false, events);
     }
     if (block->launch->has_other_faults) {
-        draw_row_skips(block);
+        if (block->launch->program.segments->skips.count > 0) {
+            draw_row_skips(block->launch, block->words, block->number);
+        }
         draw_row_words(block);
     }
 }
 
 SHARED_INLINE void sample_rows(const row_arguments *launch, uint32_t words) {
     const uint32_t warp = thread_index() / 32;
-    const uint32_t offset = warp * row_bytes_per_warp(words);
     const uint32_t all_warps = block_count() * launch->warps;
-    row_block block = {launch, words, (uint32_t *)(shared_memory() + offset),
-                       launch->first_block + (uint64_t)warp * block_count() + block_index()};
+    row_block block = warp_block(
+        launch, words, launch->first_block + (uint64_t)warp * block_count() + block_index());
     for (uint32_t i = row_lane(); i < row_bytes_per_warp(words) / sizeof(uint32_t); i += 32) {
         block.planes[i] = 0;
     }
@@ -307,18 +325,18 @@ SHARED_INLINE void sample_rows(const row_arguments *launch, uint32_t words) {
     }
 }
 
-KERNEL(sampler_rows_1, row_arguments, 32 * ROW_MOST_WARPS, 1) {
+KERNEL(rows_draw_1, row_arguments, 32 * ROW_MOST_WARPS, 1) {
     sample_rows(&arguments, 1);
 }
 
-KERNEL(sampler_rows_2, row_arguments, 32 * ROW_MOST_WARPS, 1) {
+KERNEL(rows_draw_2, row_arguments, 32 * ROW_MOST_WARPS, 1) {
     sample_rows(&arguments, 2);
 }
 
-KERNEL(sampler_rows_3, row_arguments, 32 * ROW_MOST_WARPS, 1) {
+KERNEL(rows_draw_3, row_arguments, 32 * ROW_MOST_WARPS, 1) {
     sample_rows(&arguments, 3);
 }
 
-KERNEL(sampler_rows_4, row_arguments, 32 * ROW_MOST_WARPS, 1) {
+KERNEL(rows_draw_4, row_arguments, 32 * ROW_MOST_WARPS, 1) {
     sample_rows(&arguments, 4);
 }

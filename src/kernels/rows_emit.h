@@ -1,7 +1,7 @@
 /* What the CPU and the GPU share in emitting finished rows, which they read 32 outputs at a time.
  */
-#ifndef KERNELS_SAMPLER_EMIT_H
-#define KERNELS_SAMPLER_EMIT_H
+#ifndef KERNELS_ROWS_EMIT_H
+#define KERNELS_ROWS_EMIT_H
 
 #include "kernels/sampler_program.h"
 #include "kernels/shot_rows.h"

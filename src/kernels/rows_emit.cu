@@ -1,6 +1,6 @@
 /* Finished rows, in the form that a request asks for. */
+#include "kernels/rows_emit.h"
 #include "kernels/sampler_draws.cuh"
-#include "kernels/sampler_emit.h"
 
 /* A thread is a member of a team that takes the words of the same rows in turn. */
 SHARED_INLINE uint32_t emit_member(const emit_arguments *launch) {
@@ -15,7 +15,7 @@ SHARED_INLINE uint32_t emit_team_count(const emit_arguments *launch) {
     return block_count() * SAMPLER_THREADS >> launch->lane_bits;
 }
 
-KERNEL(sampler_emit_shots, emit_arguments, SAMPLER_THREADS, 4) {
+KERNEL(rows_emit_shots, emit_arguments, SAMPLER_THREADS, 4) {
     const shot_rows *rows = &arguments.rows;
     const sample_request *request = &arguments.request;
     for (uint64_t row = emit_team(&arguments); row < rows->count;
@@ -60,7 +60,7 @@ SHARED_INLINE void gather_outputs(const emit_arguments *launch, row_comb comb, u
     transpose_32x32(bits);
 }
 
-KERNEL(sampler_emit_outputs, emit_arguments, SAMPLER_THREADS, 2) {
+KERNEL(rows_emit_outputs, emit_arguments, SAMPLER_THREADS, 2) {
     const shot_rows *rows = &arguments.rows;
     const sample_request *request = &arguments.request;
     for (uint64_t row = 32 * emit_team(&arguments); row < rows->count;
@@ -140,7 +140,7 @@ SHARED_INLINE uint32_t tally_comb(const emit_arguments *launch, uint64_t *tallie
 }
 
 /* The combs of a warp's teams interlock, so that the loads of narrow rows coalesce. */
-KERNEL(sampler_emit_tally, emit_arguments, SAMPLER_THREADS, 2) {
+KERNEL(rows_emit_tally, emit_arguments, SAMPLER_THREADS, 2) {
     uint64_t *tallies =
         arguments.request.tallies + block_index() % arguments.tally_copies * arguments.tally_words;
     const uint32_t team = thread_index() % 32 >> arguments.lane_bits;
