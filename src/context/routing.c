@@ -132,7 +132,12 @@ prism_status route_sampler(prism_context *context, const sampler_job *sampling, 
         {SETTING_BTS_MIN_WEIGHT_FACTOR,
          sampling->outputs ? sampling->weight / sampling->outputs : 0, "in weight per output"},
     };
-    const job work = {"the sampler", sizes, ARRAY_LENGTH(sizes), sampling->gpu_bytes,
+    const measure dense = {SETTING_DENSE_MIN_WORK, (uint64_t)fmin(sampling->dense_work, 0x1p63),
+                           "amplitude visits"};
+    const bool dense_is_enough =
+        dense.size > 0 && dense.size >= context->settings[SETTING_DENSE_MIN_WORK].number;
+    const job work = {"the sampler", dense_is_enough ? &dense : sizes,
+                      dense_is_enough ? 1 : ARRAY_LENGTH(sizes), sampling->gpu_bytes,
                       sampling->cpu_seconds};
     if (sampling->stays_on_gpu) {
         TRY(find_room_on_gpu(context, &work));

@@ -61,6 +61,11 @@ SHARED_INLINE uint64_t atomic_add64(uint64_t *word, uint64_t value) {
     return atomicAdd(word, value);
 }
 
+/* Of a word that other threads may change meanwhile. It may be an earlier value. */
+SHARED_INLINE uint64_t atomic_load64(const uint64_t *word) {
+    return *word;
+}
+
 /* Writes `value` only if the word holds `expected`. */
 SHARED_INLINE uint64_t atomic_swap_if64(uint64_t *word, uint64_t expected, uint64_t value) {
     return atomicCAS(word, expected, value);

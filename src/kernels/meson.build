@@ -1,6 +1,7 @@
 # The kernel module. Files whose names start with the same word are one unit, and the units are
 # compiled side by side.
 kernel_sources = [
+  'dense.cu',
   'exact.cu',
   'fill_words.cu',
   'histogram.cu',
@@ -18,6 +19,11 @@ kernel_headers = [
   'binomial.h',
   'bits.h',
   'clifford.h',
+  'dense_evolve.h',
+  'dense_launch.h',
+  'dense_lookup.h',
+  'dense_paths.h',
+  'dense_program.h',
   'device.cuh',
   'exact_draw.h',
   'fill_words.h',

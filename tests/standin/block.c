@@ -114,6 +114,10 @@ uint64_t atomic_add64(uint64_t *word, uint64_t value) {
     return (*word += value) - value;
 }
 
+uint64_t atomic_load64(const uint64_t *word) {
+    return *word;
+}
+
 uint64_t atomic_swap_if64(uint64_t *word, uint64_t expected, uint64_t value) {
     const uint64_t old = *word;
     *word = old == expected ? value : old;

@@ -27,6 +27,7 @@ uint32_t atomic_xor32(uint32_t *word, uint32_t value);
 uint32_t atomic_or32(uint32_t *word, uint32_t value);
 uint32_t atomic_add32(uint32_t *word, uint32_t value);
 uint64_t atomic_add64(uint64_t *word, uint64_t value);
+uint64_t atomic_load64(const uint64_t *word);
 uint64_t atomic_swap_if64(uint64_t *word, uint64_t expected, uint64_t value);
 void shared_xor32_if(uint32_t *word, uint32_t value, bool wanted);
 void warp_barrier(void);

@@ -5,7 +5,7 @@
  */
 #include "backends/sampler/from_circuit.h"
 
-#include "backends/sampler/sweep.h"
+#include "backends/sampler/reference.h"
 #include "circuit/used_qubits.h"
 #include "kernels/bits.h"
 #include "support/error.h"
@@ -20,12 +20,15 @@ enum {
     FEW_REPETITIONS = 16
 };
 static const uint64_t MAX_UNROLLED = (uint64_t)1 << 28;
+/* For circuits in which nothing is folded. */
+static const uint64_t MAX_FLAT = 1 << 25, MAX_ROTATIONS = 1 << 20;
 
 typedef struct circuit_walk {
     circuit_sweep sweep;
     uint32_t *previous; /* by instruction: the one before it in its block, counted from 1, or 0 */
     uint32_t *last;     /* by block: its last instruction, counted from 1 */
     bool chains_cross_loops; /* then nothing can be folded */
+    bool unrolls_all;
     bool in_last_block;
     uint32_t next_port;
     uint64_t swept;
@@ -60,15 +63,15 @@ static uint32_t link_block(circuit_walk *walk, uint32_t first, uint32_t end) {
     return last;
 }
 
-static prism_status add_observables(circuit_sweep *sweep) {
-    const uint32_t count = sweep->observable_count;
+static prism_status add_late_outputs(circuit_sweep *sweep, uint64_t outputs) {
+    const uint32_t count = sweep->late_count;
     net_variable last = 0;
-    TRY(ALLOCATE(&sweep->observables, count));
+    TRY(ALLOCATE(&sweep->late_outputs, count));
     TRY(network_add_outputs(sweep->net, count, &last));
     for (uint32_t i = 0; i < count; i++) {
-        const net_variable output = sweep->observables[i] = last + count - 1 - i;
-        if (sweep->circuit->totals.detectors + count > NETWORK_NEAR_OUTPUTS) {
-            TRY(network_add_relay(sweep->net, (net_effect){&output, 1}, &sweep->observables[i]));
+        const net_variable output = sweep->late_outputs[i] = last + count - 1 - i;
+        if (outputs > NETWORK_NEAR_OUTPUTS) {
+            TRY(network_add_relay(sweep->net, (net_effect){&output, 1}, &sweep->late_outputs[i]));
         }
     }
     return PRISM_OK;
@@ -91,7 +94,7 @@ static prism_status read_ports(circuit_walk *walk, loop_ports *ports, uint64_t l
     }
     for (uint32_t i = 0; walk->in_last_block && i < sweep->observable_count; i++) {
         TRY(network_read_port(net, observable_port(sweep, i),
-                              (net_effect){&sweep->observables[i], 1}));
+                              (net_effect){&sweep->late_outputs[i], 1}));
     }
     walk->in_last_block = false;
     memset(sweep->next_measurements, 0,
@@ -126,7 +129,7 @@ static prism_status write_ports(circuit_sweep *sweep, const loop_ports *ports, s
         TRY(set_to_port(sweep->net, 2 * q + 1, &sweep->qubits.items[q].z));
     }
     for (uint32_t i = 0; i < sweep->observable_count; i++) {
-        TRY(network_write_port(sweep->net, observable_port(sweep, i), &sweep->observables[i]));
+        TRY(network_write_port(sweep->net, observable_port(sweep, i), &sweep->late_outputs[i]));
     }
     for (uint32_t i = 0; i < ports->window + far_count; i++) {
         flip_set set;
@@ -196,7 +199,7 @@ static prism_status sweep_loop(circuit_walk *walk, const instruction *loop) {
     const circuit_sweep *sweep = &walk->sweep;
     const circuit_block *block = instruction_block(sweep->circuit, loop);
     const uint64_t body = block->body.operations + 1;
-    if (walk->swept + body * block->repetitions <= UNROLLING_BUDGET || block->repetitions == 1) {
+    if (walk->unrolls_all || walk->swept + body * block->repetitions <= UNROLLING_BUDGET || block->repetitions == 1) {
         return unroll(walk, loop, block->repetitions);
     }
     loop_ports ports = {.first = walk->next_port, .window = longest_lookback(sweep, loop)};
@@ -237,19 +240,40 @@ static prism_status sweep_block(circuit_walk *walk, uint32_t last) {
     return PRISM_OK;
 }
 
-static prism_status sweep_circuit(circuit_walk *walk, sampling_plan **plan) {
-    circuit_sweep *sweep = &walk->sweep;
-    const prism_circuit *circuit = sweep->circuit;
-    const bool detectors = sweep->options->record == PRISM_SAMPLE_DETECTORS;
-    sweep->observable_count = detectors ? circuit->num_observables : 0;
-    const uint64_t outputs = detectors ? circuit->totals.detectors + sweep->observable_count
-                                       : circuit->totals.measurements;
-    if (outputs > PLAN_MAX_OUTPUTS || circuit->totals.operations > PLAN_MAX_WORK) {
+static prism_status check_size(const circuit_walk *walk, uint64_t outputs) {
+    const prism_circuit *circuit = walk->sweep.circuit;
+    const uint64_t operations = circuit->totals.operations;
+    if (outputs > PLAN_MAX_OUTPUTS || operations > PLAN_MAX_WORK) {
         return FAIL(
             PRISM_ERROR_UNSUPPORTED,
             "%s: a shot has %.3g bits and %.3g operations, and the limits are 2^31 and 2^38",
-            circuit->sources.items[0], (double)outputs, (double)circuit->totals.operations);
+            circuit->sources.items[0], (double)outputs, (double)operations);
     }
+    if (walk->unrolls_all && (operations > MAX_FLAT || circuit->totals.rotations > MAX_ROTATIONS)) {
+        return FAIL(PRISM_ERROR_UNSUPPORTED,
+                    "%s: a shot has %.3g operations and %.3g rotations, and the limits are 2^25 "
+                    "and 2^20 where loops must be unrolled: for rotations, EXP_VAL, an exact "
+                    "number of faults, or measurements beside detectors",
+                    circuit->sources.items[0], (double)operations,
+                    (double)circuit->totals.rotations);
+    }
+    return PRISM_OK;
+}
+
+static prism_status sweep_circuit(circuit_walk *walk) {
+    circuit_sweep *sweep = &walk->sweep;
+    const prism_circuit *circuit = sweep->circuit;
+    const prism_record_kind record = sweep->options->record;
+    const uint64_t outputs = record_length(circuit, record);
+    TRY(check_size(walk, outputs));
+    if (record != PRISM_SAMPLE_MEASUREMENTS) {
+        sweep->observable_count = circuit->num_observables;
+        sweep->first_sign = (uint32_t)(outputs - circuit->totals.detectors);
+    }
+    sweep->late_count = sweep->first_sign + (uint32_t)circuit->totals.expectations;
+    sweep->expectations_before = circuit->totals.expectations;
+    sweep->rotations_before = circuit->totals.rotations;
+    TRY(ALLOCATE(&sweep->rotations, sweep->rotations_before));
     uint32_t qubits = 0;
     TRY(circuit_rank_qubits(circuit, &sweep->rank_of, &qubits));
     TRY(ALLOCATE(&sweep->qubits.items, qubits));
@@ -263,23 +287,33 @@ static prism_status sweep_circuit(circuit_walk *walk, sampling_plan **plan) {
     walk->next_port = observable_port(sweep, sweep->observable_count);
 
     TRY(network_create(&sweep->net));
-    TRY(add_observables(sweep));
+    TRY(add_late_outputs(sweep, outputs + circuit->totals.expectations));
     TRY(sweep_block(walk, link_block(walk, 0, (uint32_t)circuit->instructions.count)));
-    TRY(sweep_start(sweep));
-    return network_finish(sweep->net, LAYOUT_SLOTS, plan);
+    return sweep_start(sweep);
 }
 
-prism_status plan_from_circuit(const prism_circuit *circuit, const prism_compile_options *options,
-                               sampling_plan **plan) {
-    circuit_walk walk = {.sweep = {.circuit = circuit, .options = options}, .in_last_block = true};
-    const prism_status status = sweep_circuit(&walk, plan);
+prism_status network_from_circuit(const prism_circuit *circuit,
+                                  const prism_compile_options *options, swept_circuit *swept) {
+    circuit_walk walk = {.sweep = {.circuit = circuit, .options = options},
+                         .unrolls_all = shots_need_rows(circuit, options) ||
+                                        options->record == PRISM_SAMPLE_EVERYTHING,
+                         .in_last_block = true};
+    const prism_status status = sweep_circuit(&walk);
     const circuit_sweep *sweep = &walk.sweep;
-    network_destroy(sweep->net);
-    void *arrays[] = {walk.previous,       walk.last,          sweep->rank_of,
-                      sweep->qubits.items, sweep->observables, sweep->awaited.items,
-                      sweep->awaited_at,   sweep->chain.items, sweep->next_measurements};
+    *swept = (swept_circuit){sweep->net, sweep->rotations, sweep->rank_of,
+                             (uint32_t)sweep->qubits.count};
+    void *arrays[] = {walk.previous,     walk.last,          sweep->qubits.items,
+                      sweep->late_outputs, sweep->awaited.items, sweep->awaited_at,
+                      sweep->chain.items, sweep->next_measurements};
     for (size_t i = 0; i < ARRAY_LENGTH(arrays); i++) {
         free(arrays[i]);
     }
     return status;
+}
+
+void swept_circuit_free(swept_circuit *swept) {
+    network_destroy(swept->net);
+    free(swept->rotations);
+    free(swept->rank_of);
+    *swept = (swept_circuit){0};
 }

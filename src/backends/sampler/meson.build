@@ -1,5 +1,6 @@
 library_sources += files(
   'call.c',
+  'compile.c',
   'count.c',
   'cpu_engine.c',
   'encode.c',
@@ -22,13 +23,16 @@ library_sources += files(
   'postselection.c',
   'reference.c',
   'repack.c',
+  'row_pipeline.c',
   'sampler.c',
   'schedule.c',
   'shots.c',
   'sweep.c',
+  'workplace.c',
 )
 isa_kernels += {
   'sampler_emit': {'source': files('cpu_emit.c')},
   'sampler_rows': {'source': files('cpu_rows.c')},
   'sampler_tile': {'source': files('cpu_tile.c')},
 }
+subdir('dense')

@@ -13,6 +13,17 @@ static prism_status check_block_size(size_t count, size_t more) {
     return PRISM_OK;
 }
 
+static int lower_first(const void *left, const void *right) {
+    const net_variable a = *(const net_variable *)left, b = *(const net_variable *)right;
+    return (a > b) - (a < b);
+}
+
+void variables_sort(net_variable *variables, size_t count) {
+    if (count > 1) {
+        qsort(variables, count, sizeof *variables, lower_first);
+    }
+}
+
 static prism_status open_earlier_block(network *net, net_block block) {
     free(net->index);
     net->index = NULL;
@@ -94,10 +105,9 @@ static prism_status add_variable(network *net, block_variable variable, net_vari
     net_block *block = open_block(net);
     TRY(check_block_size(block->variables.count, 1));
     *added = (net_variable)block->variables.count;
-    const philox_block words = philox(0x5052494e54, *added, 0);
     const fingerprint print = variable.kind == VARIABLE_RELAY
                                   ? effect_fingerprint(net, stored_effect(block, variable.targets))
-                                  : (fingerprint){philox_low_half(words), philox_high_half(words)};
+                                  : random_fingerprint(*added);
     TRY(ARRAY_PUSH(&net->prints, print));
     return ARRAY_PUSH(&block->variables, variable);
 }
@@ -115,6 +125,10 @@ prism_status network_add_relay(network *net, net_effect targets, net_variable *r
     block_variable variable = {.kind = VARIABLE_RELAY};
     TRY(store_effect(net, targets, &variable.targets));
     return add_variable(net, variable, relay);
+}
+
+prism_status network_add_probe(network *net, net_variable *probe) {
+    return add_variable(net, (block_variable){.kind = VARIABLE_PROBE}, probe);
 }
 
 static prism_status use_port(network *net, uint32_t port) {

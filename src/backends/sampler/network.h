@@ -47,6 +47,8 @@ static inline size_t effects_add(net_effect a, net_effect b, net_variable *sum) 
     return count;
 }
 
+void variables_sort(net_variable *variables, size_t count);
+
 typedef struct network network;
 
 /* The last block is open. */
@@ -56,6 +58,10 @@ void network_destroy(network *net);
 /* Adds `count` outputs. Since they come last first, `*first_added` is the latest in the shot. */
 prism_status network_add_outputs(network *net, uint32_t count, net_variable *first_added);
 prism_status network_add_relay(network *net, net_effect targets, net_variable *relay);
+
+/* A variable that tells effects apart as an output does, but is no part of the shot. A network that
+ * has one is only for reading, and cannot be finished. */
+prism_status network_add_probe(network *net, net_variable *probe);
 
 /* Whether flipping these changes no output and no port, because relays cancel. */
 bool network_effect_is_void(const network *net, net_effect effect);
@@ -75,6 +81,10 @@ prism_status network_begin_loop(network *net, uint64_t repetitions);
 /* An independent source, with any probability in [0, 1]. Sources that have the same effect on the
  * block's outputs and ports are merged, and those that have none are dropped. */
 prism_status network_add_flip(network *net, net_effect effect, double probability);
+
+/* The same as a Poisson process, whose rate is infinite for a fair bit, and one more flip if
+ * `inverted`. */
+prism_status network_add_process(network *net, net_effect effect, double rate, bool inverted);
 
 /* At most one of `count` outcomes happens. The probabilities sum to at most 1, but for rounding. */
 prism_status network_add_choice(network *net, const net_effect *effects,
@@ -98,6 +108,8 @@ typedef struct net_channel {
 void channel_prepare(net_channel *channel);
 prism_status network_add_channel(network *net, const net_channel *channel,
                                  const net_effect *effects);
+prism_status network_add_channel_as_site(network *net, const net_channel *channel,
+                                         const net_effect *effects);
 
 /* Closes the first block. The network can then only be destroyed.
  * Errors: UNSUPPORTED past PLAN_MAX_OUTPUTS or PLAN_MAX_WORK; MEMORY. */

@@ -6,7 +6,7 @@
 #include "kernels/sampler_program.h"
 #include "support/memory.h"
 
-typedef enum variable_kind { VARIABLE_OUTPUT, VARIABLE_RELAY, VARIABLE_PORT } variable_kind;
+typedef enum variable_kind { VARIABLE_OUTPUT, VARIABLE_RELAY, VARIABLE_PORT, VARIABLE_PROBE } variable_kind;
 
 /* Every index_range of variables here is in the block's `targets`. */
 typedef struct block_variable {
@@ -21,6 +21,15 @@ typedef struct block_variable {
 typedef struct fingerprint {
     uint64_t low, high;
 } fingerprint;
+
+static inline bool prints_equal(fingerprint a, fingerprint b) {
+    return a.low == b.low && a.high == b.high;
+}
+
+static inline fingerprint random_fingerprint(uint64_t number) {
+    const philox_block words = philox(0x5052494e54, number, 0);
+    return (fingerprint){philox_low_half(words), philox_high_half(words)};
+}
 
 /* An effect that happens once for each event of a Poisson process, and once more if `inverted`. */
 typedef struct mechanism {

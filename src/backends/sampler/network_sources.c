@@ -4,10 +4,6 @@
 
 #include <float.h>
 
-static bool prints_equal(fingerprint a, fingerprint b) {
-    return a.low == b.low && a.high == b.high;
-}
-
 static bool print_is_void(fingerprint print) {
     return prints_equal(print, (fingerprint){0, 0});
 }
@@ -56,17 +52,22 @@ static prism_status offer_effect(network *net, mechanism *merged, net_effect eff
     return better ? store_effect(net, effect, &merged->effect) : PRISM_OK;
 }
 
-prism_status network_add_flip(network *net, net_effect effect, double probability) {
+prism_status network_add_process(network *net, net_effect effect, double rate, bool inverted) {
     const fingerprint print = effect_fingerprint(net, effect);
-    if (probability == 0 || print_is_void(print)) {
+    if ((rate == 0 && !inverted) || print_is_void(print)) {
         return PRISM_OK;
     }
     mechanism *merged = NULL;
     TRY(find_mechanism(net, print, &merged));
-    merged->inverted ^= probability > 0.5;
-    merged->rate +=
-        probability == 0.5 ? INFINITY : -log1p(-2 * fmin(probability, 1 - probability)) / 2;
+    merged->inverted ^= inverted;
+    merged->rate += rate;
     return offer_effect(net, merged, effect);
+}
+
+prism_status network_add_flip(network *net, net_effect effect, double probability) {
+    const double rate =
+        probability == 0.5 ? INFINITY : -log1p(-2 * fmin(probability, 1 - probability)) / 2;
+    return network_add_process(net, effect, rate, probability > 0.5);
 }
 
 prism_status network_add_choice(network *net, const net_effect *effects,
@@ -195,4 +196,11 @@ prism_status network_add_channel(network *net, const net_channel *channel,
         }
     }
     return PRISM_OK;
+}
+
+prism_status network_add_channel_as_site(network *net, const net_channel *channel,
+                                         const net_effect *effects) {
+    net_effect sums[CHANNEL_MAX_VALUES];
+    TRY(sum_effects(net, channel->bits, effects, sums));
+    return network_add_site(net, sums + 1, channel->probabilities + 1, (1U << channel->bits) - 1);
 }

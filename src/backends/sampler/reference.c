@@ -10,6 +10,11 @@ uint64_t reference_length(const prism_circuit *circuit, prism_record_kind record
                : circuit->totals.detectors + circuit->num_observables;
 }
 
+uint64_t record_length(const prism_circuit *circuit, prism_record_kind record) {
+    return reference_length(circuit, record) +
+           (record == PRISM_SAMPLE_EVERYTHING ? circuit->totals.measurements : 0);
+}
+
 /* ---- Parities of a record ---- */
 
 typedef struct parity_walk {
@@ -62,33 +67,39 @@ static prism_status refuse_pauli_targets(const prism_circuit *circuit) {
     return PRISM_OK;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): written through the walk
-static prism_status add_noiseless_parities(prism_context *context, const prism_circuit *circuit,
-                                           uint64_t *parities) {
-    TRY(refuse_pauli_targets(circuit));
+/* ---- The reference ---- */
+
+static prism_status add_noiseless_run(prism_context *context, const prism_circuit *circuit,
+                                      const prism_compile_options *options, uint64_t *bits) {
+    const bool raw = options->reference_kind != PRISM_REFERENCE_NOISELESS;
+    TRY(raw ? refuse_pauli_targets(circuit) : PRISM_OK);
     uint64_t *record = NULL;
     const prism_status status = noiseless_record(context, circuit, &record);
-    if (status == PRISM_OK && circuit->instructions.count > 0) {
+    if (status == PRISM_OK && raw && circuit->instructions.count > 0) {
         const instruction *steps = circuit->instructions.items;
-        walk_block(&(parity_walk){.circuit = circuit, .record = record, .parities = parities},
-                   steps, steps + circuit->instructions.count);
+        walk_block(&(parity_walk){.circuit = circuit, .record = record, .parities = bits}, steps,
+                   steps + circuit->instructions.count);
+    }
+    const uint64_t first = reference_length(circuit, options->record);
+    const uint64_t end = status == PRISM_OK ? record_length(circuit, options->record) : 0;
+    for (uint64_t bit = first; bit < end; bit++) {
+        bits[bit / 64] |= (uint64_t)bit_at(record[(bit - first) / 64], (bit - first) % 64) << bit % 64;
     }
     free(record);
     return status;
 }
 
-/* ---- The reference ---- */
-
 prism_status reference_make(prism_context *context, const prism_circuit *circuit,
                             const prism_compile_options *options, uint64_t **bits) {
     *bits = NULL;
     const bool of_measurements = options->record == PRISM_SAMPLE_MEASUREMENTS;
-    if (options->reference_kind == PRISM_REFERENCE_NOISELESS) {
+    if (options->reference_kind == PRISM_REFERENCE_NOISELESS && options->record != PRISM_SAMPLE_EVERYTHING) {
         return of_measurements ? noiseless_record(context, circuit, bits) : PRISM_OK;
     }
-    TRY(ALLOCATE(bits, reference_length(circuit, options->record) / 64 + 1));
+    TRY(ALLOCATE(bits, record_length(circuit, options->record) / 64 + 1));
     if (options->reference_bits > 0) {
         memcpy(*bits, options->reference, (options->reference_bits + 7) / 8);
+        (*bits)[options->reference_bits / 64] &= low_mask(options->reference_bits % 64);
     }
-    return of_measurements ? PRISM_OK : add_noiseless_parities(context, circuit, *bits);
+    return of_measurements ? PRISM_OK : add_noiseless_run(context, circuit, options, *bits);
 }

@@ -5,7 +5,8 @@
 #include "circuit/circuit.h"
 #include "prismgpu/sampler.h"
 
-/* The number of outputs. */
+/* The number of outputs, and of those among them that a reference applies to, which come first. */
+uint64_t record_length(const prism_circuit *circuit, prism_record_kind record);
 uint64_t reference_length(const prism_circuit *circuit, prism_record_kind record);
 
 /* The options are valid, and the outputs within a plan's limit. `*bits` is NULL for zeros, and is

@@ -1,12 +1,9 @@
 /* Making and destroying a sampler, and its engines. */
 #include "backends/sampler/sampler.h"
 
-#include "backends/sampler/from_circuit.h"
-#include "backends/sampler/reference.h"
 #include "backends/sampler/sampler_front.h"
 #include "support/clock.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* ---- Masks ---- */
@@ -54,7 +51,7 @@ prism_status sampler_prepare_engine(prism_sampler *sampler) {
         TRY(gpu_stream_acquire(context, &gpu->stream));
     }
     if (sampler->reference) {
-        TRY(mask_upload(gpu->stream, sampler->reference, sampler->info.num_outputs,
+        TRY(mask_upload(gpu->stream, sampler->reference, plan_get_totals(sampler->plan)->outputs,
                         &gpu->reference));
     }
     return gpu_engine_create(context, gpu->stream, sampler->plan, &gpu->engine);
@@ -63,6 +60,12 @@ prism_status sampler_prepare_engine(prism_sampler *sampler) {
 void sampler_drop_gpu(prism_sampler *sampler) {
     sampler_on_gpu *gpu = &sampler->gpu;
     outflow_destroy(gpu->outflow);
+    if (gpu->stream) {
+        pipeline_free(&gpu->pipeline, &(workplace){.stream = gpu->stream});
+    }
+    if (gpu->stream && sampler->rows.exact) {
+        exact_faults_leave_gpu(sampler->rows.exact, gpu->stream);
+    }
     if (gpu->engine) {
         gpu_engine_destroy(gpu->engine);
     }
@@ -77,6 +80,14 @@ void sampler_drop_gpu(prism_sampler *sampler) {
 
 /* ---- Life cycle ---- */
 
+void sampler_parts_free(sampler_parts *parts) {
+    plan_destroy(parts->plan);
+    free(parts->always_postselected);
+    free(parts->rows.reference);
+    exact_faults_destroy(parts->rows.exact, NULL);
+    dense_plan_destroy(parts->rows.dense);
+}
+
 void prism_sampler_destroy(prism_sampler *sampler) {
     if (!sampler) {
         return;
@@ -90,9 +101,25 @@ void prism_sampler_destroy(prism_sampler *sampler) {
     team_destroy(sampler->team);
     memory_unmap(sampler->staging, sampler->staging_bytes);
     free(sampler->reference);
-    plan_destroy(sampler->plan);
+    pipeline_free(&sampler->pipeline, &(workplace){0});
+    sampler_parts_free(&(sampler_parts){.plan = sampler->plan, .always_postselected = sampler->always_postselected, .rows = sampler->rows});
     prism_context_release(sampler->context);
     free(sampler);
+}
+
+static void describe_stages(const row_stages *stages, prism_sampler_info *info) {
+    if (stages->exact) {
+        info->noise_sites = exact_faults_totals(stages->exact)->sites;
+        info->exact_faults_probability = exact_faults_totals(stages->exact)->probability;
+    }
+    if (stages->dense) {
+        info->num_expectations = stages->dense->program.expectation_count;
+        info->peak_active_qubits = stages->dense->peak_active;
+        info->dense_operations = stages->dense->operations;
+        info->signature_bits = stages->dense->key_bits;
+        info->amplitude_visits = stages->dense->visits;
+        info->dense_bytes = dense_shot_bytes(stages->dense);
+    }
 }
 
 static prism_status fill_in(prism_sampler *sampler, prism_context *context,
@@ -105,17 +132,22 @@ static prism_status fill_in(prism_sampler *sampler, prism_context *context,
     TRY(team_create(context_threads(sampler->context), &sampler->team));
     TRY(mask_from_bytes(parts->reference, totals->outputs, &sampler->reference));
     sampler->report.reason = sampler->route.reason;
+    const uint64_t outputs = sampler_needs_rows(sampler) ? parts->rows.outputs : totals->outputs;
     sampler->info = (prism_sampler_info){
-        .num_detectors = totals->outputs - parts->num_observables - parts->num_errors,
+        .num_detectors = outputs - parts->num_observables - parts->num_errors - parts->num_measurements,
         .num_observables = parts->num_observables,
         .num_errors = parts->num_errors,
-        .num_outputs = totals->outputs,
+        .num_outputs = outputs,
         .fair_bits = totals->fair_bits,
         .mechanisms = totals->mechanisms,
         .weight = totals->weight,
         .faults_per_shot = totals->faults,
         .compile_seconds = clock_seconds() - parts->started,
+        .num_measurements = parts->num_measurements,
+        .qubits = parts->qubits,
+        .always_postselected = parts->always_postselected,
     };
+    describe_stages(&parts->rows, &sampler->info);
     return PRISM_OK;
 }
 
@@ -124,10 +156,12 @@ prism_status sampler_from_parts(prism_context *context, sampler_parts parts,
     *sampler = NULL;
     prism_sampler *made = NULL;
     if (ALLOCATE(&made, 1) != PRISM_OK) {
-        plan_destroy(parts.plan);
+        sampler_parts_free(&parts);
         return PRISM_ERROR_MEMORY;
     }
-    made->plan = parts.plan;
+    made->plan = parts.rows.plan = parts.plan;
+    made->rows = parts.rows;
+    made->always_postselected = parts.always_postselected;
     const prism_status status = fill_in(made, context, &parts);
     if (status != PRISM_OK) {
         prism_sampler_destroy(made);
@@ -143,75 +177,4 @@ const prism_sampler_info *prism_sampler_get_info(const prism_sampler *sampler) {
 
 const prism_sampling_report *prism_sampler_get_report(const prism_sampler *sampler) {
     return &sampler->report;
-}
-
-/* ---- Compiling a circuit ---- */
-
-static prism_status check_options(const prism_circuit *circuit,
-                                  const prism_compile_options *options) {
-    if (circuit->format != PRISM_FORMAT_STIM) {
-        return FAIL(PRISM_ERROR_UNSUPPORTED,
-                    "%s: the sampler takes circuits in Stim's format, not OpenQASM",
-                    circuit->sources.items[0]);
-    }
-    if ((unsigned)options->record > PRISM_SAMPLE_DETECTORS) {
-        return FAIL(PRISM_ERROR_ARGUMENT, "%d is not a kind of record", (int)options->record);
-    }
-    if ((unsigned)options->reference_kind > PRISM_REFERENCE_GIVEN) {
-        return FAIL(PRISM_ERROR_ARGUMENT, "%d is not a kind of reference",
-                    (int)options->reference_kind);
-    }
-    if (options->sweep_bits > 0) {
-        REQUIRE_POINTER(options->sweep);
-    }
-    if (options->reference_kind != PRISM_REFERENCE_GIVEN) {
-        return options->reference_bits > 0
-                   ? FAIL(PRISM_ERROR_ARGUMENT,
-                          "a reference is given, but reference_kind is not PRISM_REFERENCE_GIVEN")
-                   : PRISM_OK;
-    }
-    const uint64_t outputs = reference_length(circuit, options->record);
-    if (options->reference_bits != outputs) {
-        return FAIL(PRISM_ERROR_ARGUMENT,
-                    "the reference has %" PRIu64 " bits, and a shot has %" PRIu64,
-                    options->reference_bits, outputs);
-    }
-    if (outputs > 0) {
-        REQUIRE_POINTER(options->reference);
-    }
-    return PRISM_OK;
-}
-
-static prism_status compile(prism_context *context, const prism_circuit *circuit,
-                            const prism_compile_options *options, prism_sampler **sampler) {
-    sampler_parts parts = {.started = clock_seconds()};
-    parts.num_observables =
-        options->record == PRISM_SAMPLE_DETECTORS ? circuit->num_observables : 0;
-    TRY(plan_from_circuit(circuit, options, &parts.plan));
-    uint64_t *reference = NULL;
-    prism_status status = reference_make(context, circuit, options, &reference);
-    if (status == PRISM_OK) {
-        parts.reference = (const uint8_t *)reference;
-        status = sampler_from_parts(context, parts, sampler);
-    } else {
-        plan_destroy(parts.plan);
-    }
-    free(reference);
-    return status;
-}
-
-prism_status prism_sampler_compile(prism_context *context, const prism_circuit *circuit,
-                                   const prism_compile_options *options, prism_sampler **sampler) {
-    REQUIRE_POINTER(sampler);
-    *sampler = NULL;
-    REQUIRE_POINTER(circuit);
-    const prism_compile_options chosen = options ? *options : (prism_compile_options){0};
-    TRY(check_options(circuit, &chosen));
-    prism_context *own = NULL;
-    if (!context) {
-        TRY(prism_context_create(NULL, 0, &own));
-    }
-    const prism_status status = compile(context ? context : own, circuit, &chosen, sampler);
-    prism_context_release(own);
-    return status;
 }

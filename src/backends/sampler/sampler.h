@@ -2,7 +2,7 @@
 #ifndef BACKENDS_SAMPLER_SAMPLER_H
 #define BACKENDS_SAMPLER_SAMPLER_H
 
-#include "backends/sampler/engine.h"
+#include "backends/sampler/row_pipeline.h"
 #include "context/outflow.h"
 #include "context/routing.h"
 #include "prismgpu/sampler.h"
@@ -15,6 +15,7 @@ typedef struct sampler_on_gpu {
     gpu_buffer handed_out; /* the caller's, so it outlasts a failure of another kind of call */
     gpu_engine *engine;
     gpu_outflow *outflow;
+    row_pipeline pipeline;
     gpu_buffer reference, postselect;
     gpu_buffer chunk, slots, records; /* a histogram's */
 } sampler_on_gpu;
@@ -24,6 +25,10 @@ struct prism_sampler {
     sampling_plan *plan;
     prism_sampler_info info;
     uint32_t *reference; /* as in a request */
+    uint8_t *always_postselected;
+    row_stages rows;
+    row_pipeline pipeline; /* the CPU's */
+    uint64_t paced_shots;  /* that the pipeline should take about a chunk's time for */
     route route;
     prism_sampling_report report;
     thread_team *team;
@@ -32,6 +37,10 @@ struct prism_sampler {
     size_t staging_bytes;
     sampler_on_gpu gpu;
 };
+
+static inline bool sampler_needs_rows(const prism_sampler *sampler) {
+    return sampler->rows.dense || sampler->rows.exact;
+}
 
 static inline uint64_t least_of(uint64_t a, uint64_t b) {
     return a < b ? a : b;

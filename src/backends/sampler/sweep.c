@@ -62,11 +62,10 @@ static prism_status sense_product(circuit_sweep *sweep, const prism_pauli_term *
     return PRISM_OK;
 }
 
-static prism_status flip_with(circuit_sweep *sweep, const prism_pauli_term *terms, size_t count,
-                              double probability) {
-    flip_set set;
-    TRY(product_set(sweep, terms, count, &set));
-    return network_add_flip(sweep->net, set_effect(&set), probability);
+static prism_status add_fault(circuit_sweep *sweep, const flip_set *set, double probability) {
+    const net_effect effect = set_effect(set);
+    return sweep->options->exact_faults ? network_add_site(sweep->net, &effect, &probability, 1)
+                                        : network_add_flip(sweep->net, effect, probability);
 }
 
 /* ---- Gates ---- */
@@ -117,6 +116,22 @@ static prism_status undo_gates(circuit_sweep *sweep, const instruction *step) {
                                  : undo_pair(sweep, &form, sets_of(sweep, targets[i - 2]), last));
     }
     return PRISM_OK;
+}
+
+/* An error passes a rotation unchanged, and negates its angle if the two anticommute. */
+static prism_status undo_rotation(circuit_sweep *sweep, const instruction *step) {
+    const prism_pauli_term *terms = instruction_terms(sweep->circuit, step);
+    swept_rotation *rotation = &sweep->rotations[--sweep->rotations_before];
+    TRY(product_set(sweep, terms, step->num_targets, &rotation->axis));
+    /* An expectation also depends on outcomes that are in no output. */
+    rotation->live = !network_effect_is_void(sweep->net, set_effect(&rotation->axis)) ||
+                     sweep->expectations_before < sweep->circuit->totals.expectations;
+    if (!rotation->live) {
+        return PRISM_OK;
+    }
+    TRY(network_add_probe(sweep->net, &rotation->probe));
+    const flip_set probe = set_of(rotation->probe);
+    return sense_product(sweep, terms, step->num_targets, &probe);
 }
 
 /* ---- The record ---- */
@@ -170,8 +185,13 @@ static prism_status take_entry(circuit_sweep *sweep, uint32_t *next_like_it, fli
         sweep->awaited_at[entry->index & sweep->awaited_mask] = *place;
         *place = 0;
     }
-    if (sweep->options->record != PRISM_SAMPLE_MEASUREMENTS) {
+    if (sweep->options->record == PRISM_SAMPLE_DETECTORS) {
         return PRISM_OK;
+    }
+    if (sweep->options->record == PRISM_SAMPLE_EVERYTHING) {
+        const flip_set late =
+            set_of(sweep->late_outputs[sweep->observable_count + sweep->entries_before]);
+        return set_add(sweep, set, &late);
     }
     flip_set output = {.count = 1};
     TRY(network_add_outputs(sweep->net, 1, output.variables));
@@ -185,7 +205,9 @@ static prism_status take_entry(circuit_sweep *sweep, uint32_t *next_like_it, fli
  * then, and makes every later outcome that it anticommutes with random, as it must be. */
 static prism_status undo_collapse(circuit_sweep *sweep, const prism_pauli_term *terms,
                                   size_t count) {
-    return flip_with(sweep, terms, count, 0.5);
+    flip_set set;
+    TRY(product_set(sweep, terms, count, &set));
+    return network_add_flip(sweep->net, set_effect(&set), 0.5);
 }
 
 static prism_status undo_reset(circuit_sweep *sweep, prism_pauli_term term) {
@@ -199,8 +221,7 @@ static prism_status undo_measurement(circuit_sweep *sweep, const instruction *st
     flip_set entry;
     TRY(undo_collapse(sweep, terms, count));
     TRY(take_entry(sweep, next_measurement_of(sweep, terms, count), &entry));
-    TRY(network_add_flip(sweep->net, set_effect(&entry),
-                         instruction_flip_probability(sweep->circuit, step)));
+    TRY(add_fault(sweep, &entry, instruction_flip_probability(sweep->circuit, step)));
     return sense_product(sweep, terms, count, &entry);
 }
 
@@ -236,19 +257,19 @@ static prism_status undo_controlled_paulis(circuit_sweep *sweep, const instructi
 
 bool sweep_looks_back(const circuit_sweep *sweep, const instruction *step, uint32_t *stride) {
     *stride = step->op == OP_FEEDBACK ? 2 : 1;
-    return step->op == OP_FEEDBACK || (sweep->options->record == PRISM_SAMPLE_DETECTORS &&
+    return step->op == OP_FEEDBACK || (sweep->options->record != PRISM_SAMPLE_MEASUREMENTS &&
                                        (step->op == OP_DETECTOR || step->op == OP_OBSERVABLE));
 }
 
 static prism_status undo_parity(circuit_sweep *sweep, const instruction *step) {
-    if (sweep->options->record != PRISM_SAMPLE_DETECTORS) {
+    if (sweep->options->record == PRISM_SAMPLE_MEASUREMENTS) {
         return PRISM_OK;
     }
     flip_set set = {.count = 1};
     if (step->op == OP_DETECTOR) {
         TRY(network_add_outputs(sweep->net, 1, set.variables));
     } else {
-        set = set_of(sweep->observables[step->observable]);
+        set = set_of(sweep->late_outputs[step->observable]);
     }
     if (step->op == OP_OBSERVABLE_PAULI) {
         return sense_product(sweep, instruction_terms(sweep->circuit, step), step->num_targets,
@@ -277,9 +298,10 @@ static prism_status undo_noise(circuit_sweep *sweep, const instruction *step) {
     const uint32_t pauli_bits = 2 * noise.num_qubits;
     net_channel channel = {.bits = pauli_bits + noise.heralded};
     for (uint32_t i = 0; i < noise.num_outcomes; i++) {
-        const uint8_t *paulis = noise.outcomes[i].paulis;
-        const uint32_t value =
-            paulis[0] | (noise.num_qubits == 2 ? paulis[1] << 2 : 0) | noise.heralded << pauli_bits;
+        uint32_t value = (uint32_t)noise.heralded << pauli_bits;
+        for (uint32_t j = 0; j < noise.num_qubits; j++) {
+            value |= (uint32_t)noise.outcomes[i].paulis[j] << 2 * j;
+        }
         channel.probabilities[value] += noise.outcomes[i].probability;
     }
     if (!channels_equal(&sweep->channel, &channel)) {
@@ -300,7 +322,7 @@ static prism_status undo_noise(circuit_sweep *sweep, const instruction *step) {
             effects[2 * j] = set_effect(&qubit->x);
             effects[2 * j + 1] = set_effect(&qubit->z);
         }
-        TRY(network_add_channel(sweep->net, &sweep->channel, effects));
+        TRY(sweep->options->exact_faults ? network_add_channel_as_site(sweep->net, &sweep->channel, effects) : network_add_channel(sweep->net, &sweep->channel, effects));
     }
     return PRISM_OK;
 }
@@ -308,8 +330,9 @@ static prism_status undo_noise(circuit_sweep *sweep, const instruction *step) {
 static prism_status undo_pauli_noise(circuit_sweep *sweep, const instruction *step) {
     const uint32_t *targets = instruction_targets(sweep->circuit, step);
     for (uint32_t i = 0; i < step->num_targets; i++) {
-        TRY(flip_with(sweep, &(prism_pauli_term){targets[i], step->pauli}, 1,
-                      instruction_arguments(sweep->circuit, step)[0]));
+        flip_set set;
+        TRY(product_set(sweep, &(prism_pauli_term){targets[i], step->pauli}, 1, &set));
+        TRY(add_fault(sweep, &set, instruction_arguments(sweep->circuit, step)[0]));
     }
     return PRISM_OK;
 }
@@ -329,7 +352,7 @@ static prism_status close_chain(circuit_sweep *sweep) {
             probabilities[i] = unfired * link->probability;
             unfired *= 1 - link->probability;
         }
-        status = network_add_choice(sweep->net, effects, probabilities, count);
+        status = sweep->options->exact_faults ? network_add_site(sweep->net, effects, probabilities, count) : network_add_choice(sweep->net, effects, probabilities, count);
     }
     free(effects);
     free(probabilities);
@@ -358,6 +381,11 @@ prism_status sweep_instruction(circuit_sweep *sweep, const instruction *step) {
         return undo_measurement(sweep, step, instruction_terms(circuit, step), step->num_targets);
     case OP_PRODUCT_PHASE: /* an error that anticommutes with the product is multiplied by it */
         TRY(product_set(sweep, instruction_terms(circuit, step), step->num_targets, &set));
+        return sense_product(sweep, instruction_terms(circuit, step), step->num_targets, &set);
+    case OP_ROTATION:
+        return undo_rotation(sweep, step);
+    case OP_EXPECTATION:
+        set = set_of(sweep->late_outputs[sweep->first_sign + --sweep->expectations_before]);
         return sense_product(sweep, instruction_terms(circuit, step), step->num_targets, &set);
     case OP_FEEDBACK:
     case OP_SWEEP:

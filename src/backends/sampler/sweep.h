@@ -36,14 +36,25 @@ typedef struct chain_link {
     flip_set set;
 } chain_link;
 
+/* A rotation that changes no output, whatever its angle, is not `live`. */
+typedef struct swept_rotation {
+    bool live;
+    net_variable probe; /* flipped by the errors that negate its angle */
+    flip_set axis;      /* what its own Pauli would flip */
+} swept_rotation;
+
 typedef struct circuit_sweep {
     const prism_circuit *circuit;
     const prism_compile_options *options;
     network *net;
     uint32_t *rank_of; /* by qubit: its place in `qubits` */
     ARRAY_OF(qubit_sets) qubits;
-    net_variable *observables;
-    uint32_t observable_count;
+    /* The outputs that end a shot, whenever they are made: the observables, then the measurements
+     * if there are detectors too, and from `first_sign` on the flips of the expectations' signs. */
+    net_variable *late_outputs;
+    uint32_t late_count, observable_count, first_sign;
+    swept_rotation *rotations; /* in the order that they run */
+    uint64_t rotations_before, expectations_before;
 
     uint64_t entries_before; /* this point; inside a folded loop, only differences mean anything */
     ARRAY_OF(awaited_entry) awaited;

@@ -1,0 +1,19 @@
+library_sources += files(
+  'basis.c',
+  'compile.c',
+  'cpu_evolve.c',
+  'forward.c',
+  'keys.c',
+  'pauli_rows.c',
+  'plan.c',
+  'resolver.c',
+  'resolver_cpu.c',
+  'resolver_gpu.c',
+  'row_network.c',
+  'steps.c',
+  'window.c',
+)
+isa_kernels += {
+  'dense_evolve': {'source': files('cpu_evolve.c'), 'flags': ['-ffp-contract=fast']},
+  'dense_lookup': {'source': files('cpu_lookup.c')},
+}

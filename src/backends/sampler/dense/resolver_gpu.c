@@ -1,0 +1,71 @@
+/* The dense stage on the GPU: how many threads a shot gets, and where its amplitudes lie. */
+#include "backends/sampler/dense/resolver.h"
+#include "kernels/dense_launch.h"
+#include "support/error.h"
+
+enum {
+    /* A warp's share of shared memory, which lets a multiprocessor hold 16. */
+    WARP_BYTES = 14 << 10,
+    WARPS_PER_BLOCK = DENSE_WARPS_THREADS / 32,
+    BUSY_WARPS = 8, /* for each multiprocessor */
+    MOST_BLOCKS = 32,
+    CELLS_PER_THREAD_BITS = 3,
+    SUM_BYTES = DENSE_SUM_CELLS * DENSE_CELL_BYTES
+};
+
+static prism_status look_up(const workplace *place, const dense_batch *batch) {
+    const uint32_t blocks = (batch->pending_count - 1) / DENSE_LOOKUP_THREADS + 1;
+    return gpu_launch(place->stream, KERNEL_dense_look_up,
+                      (gpu_grid){blocks, DENSE_LOOKUP_THREADS, 0}, batch);
+}
+
+static uint64_t runs_at_once(const dense_plan *plan, const workplace *place) {
+    const uint64_t multiprocessors = gpu_get_properties(place->context)->multiprocessors;
+    return dense_shot_bytes(plan) <= WARP_BYTES ? BUSY_WARPS * multiprocessors : multiprocessors;
+}
+
+/* As many shots share a warp as fit, unless that would leave multiprocessors idle. */
+static prism_status run_by_warps(const dense_plan *plan, const workplace *place,
+                                 dense_arguments *launch) {
+    const uint32_t runs = launch->batch.run_count;
+    const uint64_t busy = runs / runs_at_once(plan, place), fitting = WARP_BYTES / dense_shot_bytes(plan);
+    const uint64_t teams = busy < fitting ? busy : fitting;
+    const uint32_t spread_bits = teams < 32 ? highest_bit(teams | 1) : 5;
+    const uint32_t blocks = ((runs - 1) >> spread_bits) / WARPS_PER_BLOCK + 1;
+    const uint32_t most = MOST_BLOCKS * gpu_get_properties(place->context)->multiprocessors;
+    launch->size_bits = 5 - spread_bits;
+    return gpu_launch(place->stream, KERNEL_dense_by_warps,
+                      (gpu_grid){blocks < most ? blocks : most, DENSE_WARPS_THREADS,
+                                 (uint32_t)(WARPS_PER_BLOCK * dense_shot_bytes(plan) << spread_bits)},
+                      launch);
+}
+
+static prism_status run(const dense_plan *plan, const workplace *place, const dense_batch *batch,
+                        gpu_buffer *cells) {
+    const gpu_properties *device = gpu_get_properties(place->context);
+    dense_arguments launch = {.batch = *batch};
+    if (dense_shot_bytes(plan) <= WARP_BYTES) {
+        return run_by_warps(plan, place, &launch);
+    }
+    const uint32_t wanted_bits = highest_bit(dense_shot_bytes(plan) / DENSE_CELL_BYTES) - CELLS_PER_THREAD_BITS;
+    const uint32_t most_bits = highest_bit(DENSE_BLOCK_THREADS);
+    launch.size_bits = wanted_bits < most_bits ? wanted_bits : most_bits;
+    const uint64_t room = device->shared_bytes_per_block - SUM_BYTES;
+    const bool in_shared = dense_shot_bytes(plan) <= room;
+    uint64_t blocks = (in_shared ? MOST_BLOCKS : 1) * (uint64_t)device->multiprocessors;
+    blocks = blocks < batch->run_count ? blocks : batch->run_count;
+    uint64_t near_bytes = dense_shot_bytes(plan);
+    if (!in_shared) {
+        near_bytes = (uint64_t)plan->program.small_cells * DENSE_CELL_BYTES;
+        launch.small_is_far = near_bytes > room;
+        near_bytes = launch.small_is_far ? 0 : near_bytes;
+        TRY(reserve_teams(place, cells, dense_shot_bytes(plan) - near_bytes, &blocks));
+        launch.far_cells = cells->memory;
+    }
+    return gpu_launch(
+        place->stream, in_shared ? KERNEL_dense_in_shared : KERNEL_dense_in_global,
+        (gpu_grid){(uint32_t)blocks, 1U << launch.size_bits, (uint32_t)(SUM_BYTES + near_bytes)},
+        &launch);
+}
+
+const dense_device DENSE_ON_GPU = {runs_at_once, look_up, run};

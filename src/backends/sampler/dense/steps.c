@@ -1,0 +1,164 @@
+#include "backends/sampler/dense/steps.h"
+
+#include "support/error.h"
+
+/* What starting a step costs, in complex products. */
+static const double STEP_WORK = 16;
+
+typedef struct step_builder {
+    const operation_list *list;
+    step_list *out;
+    uint32_t stored_bits, bits; /* qubits in memory, and with the promotions that no step has made */
+    bool stored_high;           /* the amplitudes lie at the end of their memory, not the start */
+    ARRAY_OF(uint32_t) diagonals; /* rotations that wait for a step */
+    size_t diagonals_taken;
+} step_builder;
+
+/* Until the size of the memory is known, a place at its end is this plus the distance to the end. */
+static const uint64_t FROM_END = (uint64_t)1 << 63;
+
+static uint64_t stored_place(const step_builder *builder) {
+    return builder->stored_high ? FROM_END + bit_mask(builder->stored_bits) : 0;
+}
+
+/* A table should be much smaller than the state that it serves. */
+static uint32_t widest_table(uint32_t bits) {
+    return bits < 5 ? 3 : bits - 2 < TABLE_MAX_BITS ? bits - 2 : TABLE_MAX_BITS;
+}
+
+static item_word word_of_index(const step_builder *builder, const dense_step *step,
+                               uint32_t index, uint32_t signs) {
+    item_word word = index | (uint64_t)parity(index & signs) << 63;
+    for (uint32_t r = 0; r < step->diagonals; r++) {
+        const uint32_t operation = builder->out->rotations.items[step->first_rotation + r];
+        const uint64_t bit = parity(index & builder->list->operations.items[operation].z);
+        word |= bit << (32 + TABLE_MAX_BITS * (r / step->table_bits) + r % step->table_bits);
+    }
+    return word;
+}
+
+/* Items count through the indices without the bit that tells a pair's members apart. */
+static prism_status add_items(step_builder *builder, dense_step *step, dense_operation pair) {
+    const bool paired = step->kind != STEP_PHASES;
+    const uint32_t top = paired ? highest_bit(pair.x ? pair.x : pair.z) : builder->bits;
+    const uint32_t signs = pair.x ? pair.z : 0, ys = count_bits(pair.x & pair.z);
+    step->item_bits = (uint8_t)(builder->bits - paired);
+    step->origin = (uint64_t)(ys / 2 % 2) << 63;
+    step->turns_partner = ys % 2;
+    step->partner = paired ? word_of_index(builder, step, pair.x ? pair.x : 1U << top, 0) : 0;
+    step->first_prefix = (uint32_t)builder->out->prefixes.count;
+    item_word prefix = 0;
+    for (uint32_t j = 0; j <= step->item_bits + 1U; j++) {
+        TRY(ARRAY_PUSH(&builder->out->prefixes, prefix));
+        if (j < step->item_bits) {
+            const uint32_t index = 1U << (j < top ? j : j + 1);
+            const bool needs_top = !pair.x && (index & pair.z); /* to keep a's parity even */
+            prefix ^= word_of_index(builder, step, index | (needs_top ? 1U << top : 0), signs);
+        }
+    }
+    return PRISM_OK;
+}
+
+static void place_amplitudes(step_builder *builder, dense_step *step) {
+    const uint32_t written_bits =
+        builder->bits - (step->kind == STEP_MEASURE || step->kind == STEP_SELECT);
+    const bool in_place = builder->stored_bits == builder->bits && written_bits == builder->bits;
+    const uint64_t cells = bit_mask(builder->stored_bits) + (in_place ? 0 : bit_mask(written_bits));
+    if (cells > builder->out->amplitude_cells) {
+        builder->out->amplitude_cells = cells;
+    }
+    step->source_mask = (uint32_t)low_mask(builder->stored_bits);
+    step->from = stored_place(builder);
+    builder->stored_high ^= !in_place;
+    builder->stored_bits = builder->bits = written_bits;
+    step->to = stored_place(builder);
+}
+
+/* The step takes the next `diagonals` of the rotations that wait. */
+static prism_status add_step(step_builder *builder, dense_step step, uint32_t diagonals,
+                             const dense_operation *pair) {
+    step_list *out = builder->out;
+    const uint32_t widest = widest_table(builder->bits);
+    step.tables = (uint8_t)((diagonals + widest - 1) / widest);
+    step.table_bits = (uint8_t)(diagonals ? (diagonals + step.tables - 1) / step.tables : 0);
+    step.first_rotation = (uint32_t)out->rotations.count;
+    step.diagonals = diagonals;
+    step.rotations = diagonals + (step.kind == STEP_ROTATE);
+    for (uint32_t r = 0; r < step.rotations; r++) {
+        TRY(ARRAY_PUSH(&out->rotations,
+                       r < diagonals ? builder->diagonals.items[builder->diagonals_taken++]
+                                     : (uint32_t)(pair - builder->list->operations.items)));
+    }
+    const uint32_t table_cells = (uint32_t)step.tables << step.table_bits;
+    const double size = ldexp(1, (int)builder->bits);
+    const double passes = step.kind == STEP_MEASURE || step.kind == STEP_SELECT ? 2 : 1;
+    out->table_cells = table_cells > out->table_cells ? table_cells : out->table_cells;
+    out->most_rotations = step.rotations > out->most_rotations ? step.rotations : out->most_rotations;
+    out->visits += size;
+    out->work += STEP_WORK + table_cells + passes * size * (1 + step.tables);
+    TRY(add_items(builder, &step, pair ? *pair : (dense_operation){0}));
+    place_amplitudes(builder, &step);
+    return ARRAY_PUSH(&out->steps, step);
+}
+
+/* A step on pairs has at most one table, as a measurement goes through it twice. */
+static prism_status add_pair_step(step_builder *builder, const dense_operation *operation,
+                                  uint32_t number) {
+    const uint32_t widest = widest_table(builder->bits);
+    const bool expects = operation->kind == DENSE_EXPECT;
+    size_t left = builder->diagonals.count;
+    while (left > widest || (expects && (left > 0 || builder->stored_bits < builder->bits))) {
+        const size_t most = (size_t)STEP_MAX_TABLES * widest, taken = left < most ? left : most;
+        TRY(add_step(builder, (dense_step){.kind = STEP_PHASES}, (uint32_t)taken, NULL));
+        left -= taken;
+    }
+    const step_kind kind = operation->kind == DENSE_ROTATE ? STEP_ROTATE
+                           : expects ? (operation->x ? STEP_EXPECT : STEP_EXPECT_SELECTED)
+                                     : (operation->x ? STEP_MEASURE : STEP_SELECT);
+    TRY(add_step(builder, (dense_step){.kind = (uint8_t)kind, .number = number}, (uint32_t)left,
+                 operation));
+    builder->diagonals.count = builder->diagonals_taken = 0;
+    return PRISM_OK;
+}
+
+static prism_status add_operations(step_builder *builder) {
+    const operation_list *list = builder->list;
+    uint32_t branches = 0, values = 0;
+    for (uint32_t i = 0; branches < list->branches || values < list->values; i++) {
+        const dense_operation *operation = &list->operations.items[i];
+        if (operation->kind == DENSE_PROMOTE) {
+            builder->bits++;
+        } else if (operation->kind == DENSE_ROTATE) {
+            TRY(operation->x ? add_pair_step(builder, operation, 0)
+                             : ARRAY_PUSH(&builder->diagonals, i));
+        } else {
+            TRY(add_pair_step(builder, operation,
+                              operation->kind == DENSE_MEASURE ? branches++ : values++));
+        }
+    }
+    return PRISM_OK;
+}
+
+static uint64_t settled_place(const step_list *steps, uint64_t place) {
+    return place < FROM_END ? place : steps->amplitude_cells - (place - FROM_END);
+}
+
+prism_status steps_from_operations(const operation_list *list, step_list *steps) {
+    step_builder builder = {.list = list, .out = steps};
+    steps->amplitude_cells = 1;
+    const prism_status status = add_operations(&builder);
+    free(builder.diagonals.items);
+    for (size_t s = 0; s < steps->steps.count; s++) {
+        dense_step *step = &steps->steps.items[s];
+        step->from = settled_place(steps, step->from);
+        step->to = settled_place(steps, step->to);
+    }
+    return status;
+}
+
+void step_list_free(step_list *steps) {
+    free(steps->steps.items);
+    free(steps->prefixes.items);
+    free(steps->rotations.items);
+    *steps = (step_list){0};
+}

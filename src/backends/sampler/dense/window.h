@@ -1,0 +1,57 @@
+/* Operations wait here so that they can run in an order that keeps few qubits active. One follows
+ * another if they anticommute, if its sign needs the other's outcome, or if one is an expectation
+ * and neither is a rotation. Rotations that nothing follows are never run. */
+#ifndef BACKENDS_SAMPLER_DENSE_WINDOW_H
+#define BACKENDS_SAMPLER_DENSE_WINDOW_H
+
+#include "backends/sampler/dense/basis.h"
+#include "backends/sampler/network_parts.h"
+
+enum { WINDOW_MAX_WORDS = 16 }; /* of 64 slots */
+
+/* Which operation to run when each that is ready would promote a qubit. */
+typedef enum ordering_rule {
+    ORDER_TOWARDS_EARLIEST, /* one that the earliest measurement follows */
+    ORDER_TOWARDS_NEAREST,  /* or the measurement that follows the fewest */
+    ORDER_AS_WRITTEN,       /* always the earliest, promoting or not */
+    ORDERING_RULES
+} ordering_rule;
+
+typedef struct waiting_operation {
+    operation_kind kind;
+    uint32_t rotation;
+    double half_turns;
+    fingerprint noise; /* equal for rotations that the same faults negate */
+    size_t number;     /* of the next entry of the record, or of this expectation */
+    uint32_t ancestor_count;
+    uint64_t ancestors[WINDOW_MAX_WORDS];
+} waiting_operation;
+
+typedef struct operation_window {
+    moving_basis basis;
+    ordering_rule rule;
+    waiting_operation *slots;
+    uint32_t *order; /* the slots in use, as written */
+    size_t count;
+    uint64_t *record; /* a whole form for each entry so far, which the window keeps up to date */
+    size_t entries;
+    uint64_t *signs; /* `branch_words` for each expectation */
+    size_t expectations;
+} operation_window;
+
+/* After the basis is made. The caller frees the window, and its basis with it. */
+prism_status window_create(operation_window *window, uint64_t entries);
+void window_free(operation_window *window);
+
+/* May run operations, which changes the rows, so it comes before a row is worked out. */
+prism_status window_make_room(operation_window *window);
+
+/* These overwrite the row. A measurement leaves its outcome in the row's form. */
+void window_add_rotation(operation_window *window, uint64_t *axis, double half_turns,
+                         uint32_t rotation, fingerprint noise);
+prism_status window_add_measurement(operation_window *window, uint64_t *product);
+prism_status window_add_expectation(operation_window *window, uint64_t *product);
+
+prism_status window_finish(operation_window *window);
+
+#endif

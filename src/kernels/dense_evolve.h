@@ -1,0 +1,373 @@
+/* Running the dense program. A *team* of threads evolves DENSE_LANES shots at once: on the GPU one
+ * shot, and on the CPU one thread has a shot in each lane of its vectors.
+ *
+ * The file that includes this first defines DENSE_LANES and, if that is above 1, the types `real`
+ * and `lane_bits`, LANE() and negate_by_parity(). It defines multiply_add() and UNROLL_BY_FOUR too,
+ * and afterwards the two functions that are only declared here. */
+#ifndef KERNELS_DENSE_EVOLVE_H
+#define KERNELS_DENSE_EVOLVE_H
+
+#include "kernels/dense_paths.h"
+
+#if DENSE_LANES == 1
+typedef double real;
+typedef uint64_t lane_bits;
+#define LANE(lanes, lane) (lanes)
+
+SHARED_INLINE real negate_by_parity(real value, lane_bits bits) {
+    return parity(bits) ? -value : value;
+}
+#endif
+
+typedef struct __attribute__((aligned(16), may_alias)) amplitude {
+    real re, im;
+} amplitude;
+
+typedef union dense_cell {
+    amplitude value;
+    lane_bits bits;
+    uint64_t words[2 * DENSE_LANES];
+} dense_cell;
+
+typedef struct dense_team {
+    dense_cell *small, *amplitudes; /* cell i of each is at i << spread_bits */
+    uint32_t spread_bits;
+    uint32_t member, size_bits;
+    double *sums; /* for a team of several warps, and otherwise NULL */
+} dense_team;
+
+SHARED_INLINE void team_barrier(const dense_team *team);
+/* Gives every member the same sums over the team. */
+SHARED_INLINE void team_sum(const dense_team *team, real sums[2]);
+
+/* The shots in a team's lanes. */
+typedef struct lane_shots {
+    dense_run runs[DENSE_LANES];
+    path_interval paths[DENSE_LANES];
+    /* For the noiseless reference, which takes the likelier outcomes: see `tie_forms`. Or NULL. */
+    const uint64_t *tie_forms;
+} lane_shots;
+
+SHARED_INLINE dense_cell *small_cell(const dense_team *team, uint32_t cell) {
+    return team->small + (cell << team->spread_bits);
+}
+
+SHARED_INLINE real in_every_lane(double value) {
+    const real zero = {0};
+    return value - zero;
+}
+
+SHARED_INLINE amplitude times(amplitude a, amplitude b) {
+    const amplitude product = {multiply_add(a.re, b.re, -(a.im * b.im)),
+                               multiply_add(a.re, b.im, a.im * b.re)};
+    return product;
+}
+
+#define FOR_OWN(i, team, count)                                                                    \
+    for (uint32_t i = (team)->member; (i) < (count); (i) += 1U << (team)->size_bits)
+
+/* ---- A step's phases ---- */
+
+SHARED_INLINE void find_phases(const dense_program *program, const dense_step *step,
+                               const dense_team *team) {
+    FOR_OWN (r, team, step->rotations) {
+        const dense_rotation rotation = program->rotations[step->first_rotation + r];
+        amplitude phase = {in_every_lane(rotation.cosine), in_every_lane(rotation.sine)};
+        const lane_bits none = {0};
+        lane_bits bits = none;
+        for (uint32_t i = rotation.first_part; i < rotation.end_part; i++) {
+            const term_part part = program->parts[i];
+            bits ^= small_cell(team, part.word)->bits & part.mask;
+            if (part.is_last) {
+                const amplitude term = {in_every_lane(part.cosine),
+                                        negate_by_parity(in_every_lane(part.sine), bits)};
+                phase = times(phase, term);
+                bits = none;
+            }
+        }
+        small_cell(team, program->first_phase + r)->value = phase;
+    }
+}
+
+/* A member works out the entry with its own number, and doubles its entries from there. */
+SHARED_INLINE void fill_tables(const dense_program *program, const dense_step *step,
+                               const dense_team *team) {
+    for (uint32_t t = 0; t < step->tables; t++) {
+        const uint32_t first = t * step->table_bits, left = step->diagonals - first;
+        const uint32_t bits = left < step->table_bits ? left : step->table_bits;
+        const uint32_t table = program->first_table + (t << step->table_bits);
+        if (team->member >> bits) {
+            continue;
+        }
+        amplitude own = {in_every_lane(1), in_every_lane(0)};
+        for (uint64_t rest = team->member; rest;) {
+            own = times(own, small_cell(team, program->first_phase + first + pop_bit(&rest))->value);
+        }
+        small_cell(team, table + team->member)->value = own;
+        for (uint32_t bit = team->size_bits; bit < bits; bit++) {
+            const amplitude phase = small_cell(team, program->first_phase + first + bit)->value;
+            FOR_OWN (i, team, 1U << bit) {
+                small_cell(team, table + i + (1U << bit))->value =
+                    times(small_cell(team, table + i)->value, phase);
+            }
+        }
+    }
+}
+
+/* ---- Passes ---- */
+
+/* A member's way through a step's items. It holds copies, which stores cannot change. */
+typedef struct step_pass {
+    const dense_cell *source, *tables;
+    dense_cell *target;
+    const item_word *prefixes;
+    item_word item, partner, stride_prefix;
+    uint64_t number, end;
+    uint32_t source_mask, spread_bits, table_bits, size_bits;
+    bool turns_partner;
+} step_pass;
+
+SHARED_INLINE step_pass start_pass(const dense_program *program, const dense_step *step,
+                                   const dense_team *team) {
+    const item_word *prefixes = program->prefixes + step->first_prefix;
+    const uint32_t own_bits = team->size_bits < step->item_bits ? team->size_bits : step->item_bits;
+    item_word item = step->origin;
+    for (uint32_t bit = 0; bit < own_bits; bit++) {
+        item ^= bit_at(team->member, bit) ? prefixes[bit] ^ prefixes[bit + 1] : 0;
+    }
+    const step_pass pass = {team->amplitudes + (step->from << team->spread_bits),
+                            small_cell(team, program->first_table),
+                            team->amplitudes + (step->to << team->spread_bits),
+                            prefixes + own_bits + 1,
+                            item,
+                            step->partner,
+                            prefixes[own_bits],
+                            0,
+                            team->member >> step->item_bits
+                                ? 0
+                                : bit_mask(step->item_bits - own_bits),
+                            step->source_mask,
+                            team->spread_bits,
+                            step->table_bits,
+                            team->size_bits,
+                            step->turns_partner};
+    return pass;
+}
+
+#define FOR_EACH_ITEM(pass)                                                                        \
+    for (; (pass).number < (pass).end;                                                             \
+         (pass).item ^= (pass).prefixes[lowest_bit(++(pass).number)] ^ (pass).stride_prefix)
+
+SHARED_INLINE amplitude read_item(const step_pass *pass, item_word item, uint32_t tables) {
+    amplitude value = pass->source[((uint32_t)item & pass->source_mask) << pass->spread_bits].value;
+    UNROLL_BY_FOUR
+    for (uint32_t t = 0; t < tables; t++) {
+        const uint32_t entry = (t << pass->table_bits) + item_table_index(item, t);
+        value = times(value, pass->tables[entry << pass->spread_bits].value);
+    }
+    return value;
+}
+
+SHARED_INLINE void write_item(const step_pass *pass, uint32_t index, amplitude value) {
+    pass->target[index << pass->spread_bits].value = value;
+}
+
+/* w, but for its sign and, if it is turned, with its parts exchanged: -i (x + iy) = y - ix. */
+SHARED_INLINE amplitude read_partner(const step_pass *pass, uint32_t tables, bool turned) {
+    const amplitude b = read_item(pass, pass->item ^ pass->partner, tables);
+    const amplitude w = {turned ? b.im : b.re, turned ? -b.re : b.im};
+    return w;
+}
+
+SHARED_INLINE real item_sign(const step_pass *pass) {
+    const uint64_t bits = (pass->item & bit_mask(63)) | 0x3ff0000000000000ULL;
+    double sign;
+    memcpy(&sign, &bits, sizeof sign);
+    return in_every_lane(sign);
+}
+
+SHARED_INLINE void apply_phases(step_pass pass, uint32_t tables) {
+    FOR_EACH_ITEM (pass) {
+        write_item(&pass, (uint32_t)pass.item, read_item(&pass, pass.item, tables));
+    }
+}
+
+/* With w = f b, this makes c a - i s f b and c b - i s conj(f) a. */
+SHARED_INLINE void rotate_pairs(step_pass pass, uint32_t tables, bool turned, amplitude angle) {
+    FOR_EACH_ITEM (pass) {
+        const amplitude a = read_item(&pass, pass.item, tables);
+        const amplitude b = read_item(&pass, pass.item ^ pass.partner, tables);
+        const real c = angle.re, s = angle.im * item_sign(&pass);
+        const amplitude new_a = {multiply_add(c, a.re, turned ? -(s * b.re) : s * b.im),
+                                 multiply_add(c, a.im, turned ? -(s * b.im) : -(s * b.re))};
+        const amplitude new_b = {multiply_add(c, b.re, turned ? s * a.re : s * a.im),
+                                 multiply_add(c, b.im, turned ? s * a.im : -(s * a.re))};
+        write_item(&pass, (uint32_t)pass.item, new_a);
+        write_item(&pass, (uint32_t)(pass.item ^ pass.partner), new_b);
+    }
+}
+
+/* Each outcome's weight is a sum of squares, never a difference, so that 0 comes out as 0. */
+SHARED_INLINE void weigh_pairs(step_pass pass, uint32_t tables, bool turned, bool selects,
+                               real weights[2]) {
+    amplitude sum0 = {in_every_lane(0), in_every_lane(0)}, sum1 = sum0;
+    FOR_EACH_ITEM (pass) {
+        amplitude a = read_item(&pass, pass.item, tables);
+        amplitude w = read_partner(&pass, tables, turned);
+        if (!selects) {
+            const real sign = item_sign(&pass);
+            const amplitude plus = {multiply_add(sign, w.re, a.re), multiply_add(sign, w.im, a.im)};
+            w.re = multiply_add(-sign, w.re, a.re);
+            w.im = multiply_add(-sign, w.im, a.im);
+            a = plus;
+        }
+        sum0.re = multiply_add(a.re, a.re, sum0.re);
+        sum0.im = multiply_add(a.im, a.im, sum0.im);
+        sum1.re = multiply_add(w.re, w.re, sum1.re);
+        sum1.im = multiply_add(w.im, w.im, sum1.im);
+    }
+    weights[0] = sum0.re + sum0.im;
+    weights[1] = sum1.re + sum1.im;
+}
+
+/* Keeps shares[0] a + shares[1] w. */
+SHARED_INLINE void project_pairs(step_pass pass, uint32_t tables, bool turned, uint32_t member,
+                                 const real shares[2]) {
+    const real of_a = shares[0], of_w = shares[1];
+    FOR_EACH_ITEM (pass) {
+        const amplitude a = read_item(&pass, pass.item, tables);
+        const amplitude w = read_partner(&pass, tables, turned);
+        const real signed_share = of_w * item_sign(&pass);
+        const amplitude kept = {multiply_add(signed_share, w.re, of_a * a.re),
+                                multiply_add(signed_share, w.im, of_a * a.im)};
+        write_item(&pass, ((uint32_t)pass.number << pass.size_bits) + member, kept);
+    }
+}
+
+/* ---- Branches ---- */
+
+SHARED_INLINE uint32_t likelier_branch(const dense_program *program, const dense_step *step,
+                                       const dense_team *team, lane_shots *shots, double weight0,
+                                       double weight1) {
+    /* The path keeps its whole interval only if no other is possible. */
+    choose_branch(&shots->paths[0], weight0, weight1, 0, 0);
+    if (fabs(weight0 - weight1) > 1e-12 * (weight0 + weight1)) {
+        return weight1 > weight0;
+    }
+    uint64_t bits = 0;
+    for (uint32_t w = 0; w < program->branch_words; w++) {
+        bits ^= shots->tie_forms[(uint64_t)step->number * program->branch_words + w] &
+                small_cell(team, program->key_words + w)->words[0];
+    }
+    return parity(bits);
+}
+
+/* Chooses each lane's branch, and the shares that leave its amplitudes normalised. */
+SHARED_INLINE void take_branches(const dense_batch *batch, const dense_step *step,
+                                 const dense_team *team, lane_shots *shots, const real weights[2],
+                                 real shares[2]) {
+    const dense_program *program = &batch->program;
+    dense_cell *signs = small_cell(team, program->key_words + (step->number + 1) / 64);
+    for (uint32_t lane = 0; lane < DENSE_LANES; lane++) {
+        const double weight0 = LANE(weights[0], lane), weight1 = LANE(weights[1], lane);
+        const uint32_t branch =
+            shots->tie_forms
+                ? likelier_branch(program, step, team, shots, weight0, weight1)
+                : choose_branch(&shots->paths[lane], weight0, weight1, batch->random_key,
+                                shot_of_row(&batch->rows, shots->runs[lane].row));
+        const double scale = 1 / sqrt(branch ? weight1 : weight0);
+        const bool selects = step->kind == STEP_SELECT;
+        LANE(shares[0], lane) = selects && branch ? 0 : scale;
+        LANE(shares[1], lane) = selects ? branch * scale : (1 - 2.0 * branch) * scale;
+        if (team->member == 0) {
+            signs->words[lane] |= (uint64_t)branch << (step->number + 1) % 64;
+        }
+    }
+}
+
+/* ---- The program ---- */
+
+SHARED_INLINE void run_on_pairs(const dense_batch *batch, const dense_step *step,
+                                const dense_team *team, lane_shots *shots, const step_pass *pass,
+                                uint32_t tables, bool turned) {
+    const dense_program *program = &batch->program;
+    if (step->kind == STEP_ROTATE) {
+        rotate_pairs(*pass, tables, turned,
+                     small_cell(team, program->first_phase + step->diagonals)->value);
+        return;
+    }
+    real weights[2], shares[2];
+    if (step->kind == STEP_SELECT || step->kind == STEP_EXPECT_SELECTED) {
+        weigh_pairs(*pass, tables, false, true, weights);
+    } else {
+        weigh_pairs(*pass, tables, turned, false, weights);
+    }
+    team_sum(team, weights);
+    if (step->kind < STEP_EXPECT) {
+        take_branches(batch, step, team, shots, weights, shares);
+        project_pairs(*pass, tables, turned, team->member, shares);
+    } else if (team->member == 0) {
+        small_cell(team, program->first_value + step->number)->value.re =
+            (weights[0] - weights[1]) / (weights[0] + weights[1]);
+    }
+}
+
+SHARED_INLINE void run_step(const dense_batch *batch, const dense_step *step,
+                            const dense_team *team, lane_shots *shots) {
+    if (step->rotations > 0) {
+        find_phases(&batch->program, step, team);
+        team_barrier(team);
+        fill_tables(&batch->program, step, team);
+        team_barrier(team);
+    }
+    const step_pass pass = start_pass(&batch->program, step, team);
+    if (step->kind == STEP_PHASES) {
+        apply_phases(pass, step->tables);
+    }
+#ifdef __CUDACC_RTC__ /* uniform branches cost a GPU less than compiling every case would */
+    else {
+        run_on_pairs(batch, step, team, shots, &pass, step->tables > 0, pass.turns_partner);
+    }
+#else
+    else if (step->tables > 0 && pass.turns_partner) {
+        run_on_pairs(batch, step, team, shots, &pass, 1, true);
+    } else if (step->tables > 0) {
+        run_on_pairs(batch, step, team, shots, &pass, 1, false);
+    } else if (pass.turns_partner) {
+        run_on_pairs(batch, step, team, shots, &pass, 0, true);
+    } else {
+        run_on_pairs(batch, step, team, shots, &pass, 0, false);
+    }
+#endif
+    team_barrier(team);
+}
+
+/* Finishes the rows of the first `used` lanes. The others repeat some row, and write nothing. */
+SHARED_INLINE void run_dense_program(const dense_batch *batch, const dense_team *team,
+                                     lane_shots *shots, uint32_t used) {
+    const dense_program *program = &batch->program;
+    FOR_OWN (w, team, program->key_words + program->branch_words) {
+        for (uint32_t lane = 0; lane < DENSE_LANES; lane++) {
+            small_cell(team, w)->words[lane] =
+                w < program->key_words && lane < used
+                    ? key_word(program, batch_row(batch, shots->runs[lane].row), w)
+                    : w == program->key_words;
+        }
+    }
+    if (team->member == 0) {
+        const amplitude one = {in_every_lane(1), in_every_lane(0)};
+        team->amplitudes->value = one;
+    }
+    team_barrier(team);
+    for (uint32_t s = 0; s < program->step_count; s++) {
+        run_step(batch, &program->steps[s], team, shots);
+    }
+    for (uint32_t lane = 0; team->member == 0 && lane < used; lane++) {
+        finish_run(batch, shots->runs[lane], &shots->paths[lane], team->small->words + lane,
+                   small_cell(team, program->first_value)->words + lane,
+                   2 * DENSE_LANES << team->spread_bits);
+    }
+    team_barrier(team);
+}
+
+#endif
