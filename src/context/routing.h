@@ -22,7 +22,7 @@ prism_status route_tableau(prism_context *context, uint32_t qubits, double cpu_s
 typedef struct sampler_job {
     uint64_t shots, rank, weight, outputs;
     double dense_work; /* shots x the amplitudes that one is expected to visit */
-    double gpu_bytes; /* that the sampler does not hold yet */
+    double gpu_bytes;  /* that the sampler does not hold yet */
     double cpu_seconds;
     bool stays_on_gpu; /* its result is left there, so it is routed as in force mode */
 } sampler_job;

@@ -60,7 +60,8 @@ KERNEL(dense_by_warps, dense_arguments, DENSE_WARPS_THREADS, 8) {
     const dense_program *program = &arguments.batch.program;
     const uint32_t spread_bits = 5 - arguments.size_bits, lane = thread_index() % 32;
     const uint32_t own = lane & (uint32_t)low_mask(spread_bits);
-    const uint32_t cells = (program->small_cells + (uint32_t)program->amplitude_cells) << spread_bits;
+    const uint32_t cells = (program->small_cells + (uint32_t)program->amplitude_cells)
+                           << spread_bits;
     dense_cell *small = (dense_cell *)shared_memory() + (thread_index() / 32 * cells + own);
     const dense_team team = {small,
                              small + (program->small_cells << spread_bits),
@@ -77,8 +78,8 @@ KERNEL(dense_by_warps, dense_arguments, DENSE_WARPS_THREADS, 8) {
 
 SHARED_INLINE void run_by_blocks(const dense_arguments *launch, dense_cell *small,
                                  dense_cell *amplitudes) {
-    const dense_team team = {
-        small, amplitudes, 0, thread_index(), launch->size_bits, (double *)shared_memory()};
+    const dense_team team = {small,          amplitudes,        0,
+                             thread_index(), launch->size_bits, (double *)shared_memory()};
     for (uint32_t run = block_index(); run < launch->batch.run_count; run += block_count()) {
         run_one(&launch->batch, &team, run);
     }

@@ -101,7 +101,8 @@ SHARED_INLINE void fill_tables(const dense_program *program, const dense_step *s
         }
         amplitude own = {in_every_lane(1), in_every_lane(0)};
         for (uint64_t rest = team->member; rest;) {
-            own = times(own, small_cell(team, program->first_phase + first + pop_bit(&rest))->value);
+            own =
+                times(own, small_cell(team, program->first_phase + first + pop_bit(&rest))->value);
         }
         small_cell(team, table + team->member)->value = own;
         for (uint32_t bit = team->size_bits; bit < bits; bit++) {
@@ -143,9 +144,8 @@ SHARED_INLINE step_pass start_pass(const dense_program *program, const dense_ste
                             step->partner,
                             prefixes[own_bits],
                             0,
-                            team->member >> step->item_bits
-                                ? 0
-                                : bit_mask(step->item_bits - own_bits),
+                            team->member >> step->item_bits ? 0
+                                                            : bit_mask(step->item_bits - own_bits),
                             step->source_mask,
                             team->spread_bits,
                             step->table_bits,

@@ -26,7 +26,8 @@ SHARED_INLINE bool entry_holds(const dense_program *program, const uint64_t *ent
     return (width != ENTRY_CLAIMED) & (uniform - entry[ENTRY_LOW] < width) & (differences == 0);
 }
 
-SHARED_INLINE void apply_entry(const dense_program *program, const uint64_t *entry, bool holds, uint64_t *row, uint32_t key_words, uint32_t flip_words) {
+SHARED_INLINE void apply_entry(const dense_program *program, const uint64_t *entry, bool holds,
+                               uint64_t *row, uint32_t key_words, uint32_t flip_words) {
     for (uint32_t w = 0; w < flip_words; w++) {
         row[program->flip_places[w]] ^= entry[ENTRY_KEY + key_words + w] & (0 - (uint64_t)holds);
     }
@@ -45,7 +46,8 @@ SHARED_INLINE bool is_discarded_anyway(const dense_batch *batch, const uint64_t 
 }
 
 /* The levels before `level` are known not to hold the row. */
-SHARED_INLINE void look_up_row(const dense_batch *batch, uint32_t number, uint64_t uniform, uint32_t level) {
+SHARED_INLINE void look_up_row(const dense_batch *batch, uint32_t number, uint64_t uniform,
+                               uint32_t level) {
     const dense_program *program = &batch->program;
     uint64_t *row = batch_row(batch, number);
     if (is_discarded_anyway(batch, row)) {

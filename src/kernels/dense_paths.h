@@ -119,7 +119,8 @@ SHARED_INLINE void write_expectations(const dense_batch *batch, uint32_t row,
     for (uint32_t i = 0; batch->expectations && i < program->expectation_count; i++) {
         double value = 1;
         if (program->expectations[i].value != NO_DENSE_VALUE) {
-            memcpy(&value, values + (uint64_t)program->expectations[i].value * stride, sizeof value);
+            memcpy(&value, values + (uint64_t)program->expectations[i].value * stride,
+                   sizeof value);
         }
         batch->expectations[(uint64_t)row * program->expectation_count + i] =
             expectation_of(program, batch_row(batch, row), i, value);
@@ -137,9 +138,11 @@ SHARED_INLINE void finish_run(const dense_batch *batch, dense_run run, const pat
     for (uint32_t w = 0; w < program->flip_words; w++) {
         uint64_t flips = 0;
         for (uint32_t i = 0; i < program->branch_words; i++) {
-            uint64_t branches = signs[(uint64_t)(program->key_words + i) * stride] & ~(uint64_t)(i == 0);
+            uint64_t branches =
+                signs[(uint64_t)(program->key_words + i) * stride] ^ (i == 0); /* the constant */
             while (branches) {
-                flips ^= program->flips[(64ULL * i + pop_bit(&branches) - 1) * program->flip_words + w];
+                flips ^=
+                    program->flips[(64ULL * i + pop_bit(&branches) - 1) * program->flip_words + w];
             }
         }
         row[program->flip_places[w]] ^= flips;

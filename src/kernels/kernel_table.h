@@ -5,10 +5,10 @@
 #define KERNELS_KERNEL_TABLE_H
 
 #define KERNEL_TABLE(X)                                                                            \
-    X(dense_look_up, dense_batch) \
-    X(dense_by_warps, dense_arguments) \
-    X(dense_in_shared, dense_arguments) \
-    X(dense_in_global, dense_arguments) \
+    X(dense_look_up, dense_batch)                                                                  \
+    X(dense_by_warps, dense_arguments)                                                             \
+    X(dense_in_shared, dense_arguments)                                                            \
+    X(dense_in_global, dense_arguments)                                                            \
     X(exact_faults_into_rows, exact_arguments)                                                     \
     X(fill_words, fill_words_arguments)                                                            \
     X(histogram_count, histogram_arguments)                                                        \

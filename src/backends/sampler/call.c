@@ -53,8 +53,7 @@ static double shot_seconds(const prism_sampler *sampler, double dense_share) {
 
 uint64_t call_chunk_by_time(const sampler_call *call) {
     const double threads = call_threads(call);
-    const double seconds =
-        fmax(shot_seconds(call->sampler, 0), LEAST_SHOT_SECONDS);
+    const double seconds = fmax(shot_seconds(call->sampler, 0), LEAST_SHOT_SECONDS);
     const uint64_t shots =
         most_of((uint64_t)(CHUNK_SECONDS * threads / seconds), least_busy_chunk(call));
     return call->shots.chunk_shots ? least_of(shots, call->shots.chunk_shots) : shots;
@@ -97,7 +96,8 @@ static prism_status draw_by_rows(const sampler_call *call, const sample_request 
     const double began = clock_seconds();
     TRY(pipeline_run(call->on_gpu ? &sampler->gpu.pipeline : &sampler->pipeline, &sampler->rows,
                      &place, request, &sampler->report));
-    set_pace(call, (double)request->shots * fmin(CHUNK_SECONDS / (clock_seconds() - began), PACE_GROWTH));
+    set_pace(call,
+             (double)request->shots * fmin(CHUNK_SECONDS / (clock_seconds() - began), PACE_GROWTH));
     return PRISM_OK;
 }
 
@@ -164,15 +164,19 @@ static double dense_share(const prism_sampler *sampler, uint64_t shots) {
 static prism_status route_call(prism_sampler *sampler, uint64_t shots, bool needs_gpu) {
     const plan_totals *totals = plan_get_totals(sampler->plan);
     const double share = dense_share(sampler, shots);
-    const uint64_t row_bytes = sampler_needs_rows(sampler) ? pipeline_gpu_bytes(&sampler->rows, shots) : 0;
+    const uint64_t row_bytes =
+        sampler_needs_rows(sampler) ? pipeline_gpu_bytes(&sampler->rows, shots) : 0;
     const sampler_job job = {
         .shots = shots,
         .rank = totals->fair_bits + totals->mechanisms,
         .weight = totals->weight,
         .outputs = sampler->info.num_outputs,
-        .dense_work = sampler->rows.dense ? (double)shots * (1 + share * sampler->rows.dense->visits) : 0,
-        .gpu_bytes = sampler->gpu.engine ? 0 : (double)(gpu_engine_bytes(sampler->plan) + row_bytes),
-        .cpu_seconds = (double)shots * shot_seconds(sampler, share) / context_threads(sampler->context),
+        .dense_work =
+            sampler->rows.dense ? (double)shots * (1 + share * sampler->rows.dense->visits) : 0,
+        .gpu_bytes =
+            sampler->gpu.engine ? 0 : (double)(gpu_engine_bytes(sampler->plan) + row_bytes),
+        .cpu_seconds =
+            (double)shots * shot_seconds(sampler, share) / context_threads(sampler->context),
         .stays_on_gpu = needs_gpu,
     };
     return route_sampler(sampler->context, &job, &sampler->route);

@@ -21,7 +21,8 @@ static prism_status check_options(const prism_circuit *circuit,
         REQUIRE_POINTER(options->sweep);
     }
     if (options->faults > 0 && !options->exact_faults) {
-        return FAIL(PRISM_ERROR_ARGUMENT, "a number of faults is given, but exact_faults is not set");
+        return FAIL(PRISM_ERROR_ARGUMENT,
+                    "a number of faults is given, but exact_faults is not set");
     }
     if (options->reference_kind != PRISM_REFERENCE_GIVEN) {
         return options->reference_bits > 0
@@ -70,15 +71,16 @@ static prism_status find_discards(const prism_circuit *circuit, uint8_t **marks)
     const instruction *steps = circuit->instructions.items;
     uint64_t detector = 0;
     TRY(ALLOCATE(marks, circuit->totals.detectors / 8 + 1));
-    if (!steps || !mark_discards(circuit, steps, steps + circuit->instructions.count, &detector, *marks)) {
+    if (!steps ||
+        !mark_discards(circuit, steps, steps + circuit->instructions.count, &detector, *marks)) {
         free(*marks);
         *marks = NULL;
     }
     return PRISM_OK;
 }
 
-static prism_status plan_clifford(const prism_circuit *circuit, const prism_compile_options *options,
-                                  sampler_parts *parts) {
+static prism_status plan_clifford(const prism_circuit *circuit,
+                                  const prism_compile_options *options, sampler_parts *parts) {
     swept_circuit swept = {0};
     prism_status status = network_from_circuit(circuit, options, &swept);
     if (status == PRISM_OK) {
@@ -134,7 +136,8 @@ static prism_status compile(prism_context *context, const prism_circuit *circuit
     prism_circuit *lowered = NULL;
     uint64_t *reference = NULL;
     TRY(circuit->format == PRISM_FORMAT_STIM ? PRISM_OK : circuit_lower(circuit, &lowered, NULL));
-    prism_status status = make_parts(context, lowered ? lowered : circuit, options, &parts, &reference);
+    prism_status status =
+        make_parts(context, lowered ? lowered : circuit, options, &parts, &reference);
     if (status == PRISM_OK) {
         status = sampler_from_parts(context, parts, sampler);
     } else {

@@ -199,7 +199,8 @@ static prism_status sweep_loop(circuit_walk *walk, const instruction *loop) {
     const circuit_sweep *sweep = &walk->sweep;
     const circuit_block *block = instruction_block(sweep->circuit, loop);
     const uint64_t body = block->body.operations + 1;
-    if (walk->unrolls_all || walk->swept + body * block->repetitions <= UNROLLING_BUDGET || block->repetitions == 1) {
+    if (walk->unrolls_all || walk->swept + body * block->repetitions <= UNROLLING_BUDGET ||
+        block->repetitions == 1) {
         return unroll(walk, loop, block->repetitions);
     }
     loop_ports ports = {.first = walk->next_port, .window = longest_lookback(sweep, loop)};
@@ -302,9 +303,9 @@ prism_status network_from_circuit(const prism_circuit *circuit,
     const circuit_sweep *sweep = &walk.sweep;
     *swept = (swept_circuit){sweep->net, sweep->rotations, sweep->rank_of,
                              (uint32_t)sweep->qubits.count};
-    void *arrays[] = {walk.previous,     walk.last,          sweep->qubits.items,
-                      sweep->late_outputs, sweep->awaited.items, sweep->awaited_at,
-                      sweep->chain.items, sweep->next_measurements};
+    void *arrays[] = {
+        walk.previous,        walk.last,         sweep->qubits.items, sweep->late_outputs,
+        sweep->awaited.items, sweep->awaited_at, sweep->chain.items,  sweep->next_measurements};
     for (size_t i = 0; i < ARRAY_LENGTH(arrays); i++) {
         free(arrays[i]);
     }

@@ -6,7 +6,12 @@
 #include "kernels/sampler_program.h"
 #include "support/memory.h"
 
-typedef enum variable_kind { VARIABLE_OUTPUT, VARIABLE_RELAY, VARIABLE_PORT, VARIABLE_PROBE } variable_kind;
+typedef enum variable_kind {
+    VARIABLE_OUTPUT,
+    VARIABLE_RELAY,
+    VARIABLE_PORT,
+    VARIABLE_PROBE
+} variable_kind;
 
 /* Every index_range of variables here is in the block's `targets`. */
 typedef struct block_variable {

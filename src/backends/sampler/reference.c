@@ -83,7 +83,8 @@ static prism_status add_noiseless_run(prism_context *context, const prism_circui
     const uint64_t first = reference_length(circuit, options->record);
     const uint64_t end = status == PRISM_OK ? record_length(circuit, options->record) : 0;
     for (uint64_t bit = first; bit < end; bit++) {
-        bits[bit / 64] |= (uint64_t)bit_at(record[(bit - first) / 64], (bit - first) % 64) << bit % 64;
+        bits[bit / 64] |= (uint64_t)bit_at(record[(bit - first) / 64], (bit - first) % 64)
+                          << bit % 64;
     }
     free(record);
     return status;
@@ -93,7 +94,8 @@ prism_status reference_make(prism_context *context, const prism_circuit *circuit
                             const prism_compile_options *options, uint64_t **bits) {
     *bits = NULL;
     const bool of_measurements = options->record == PRISM_SAMPLE_MEASUREMENTS;
-    if (options->reference_kind == PRISM_REFERENCE_NOISELESS && options->record != PRISM_SAMPLE_EVERYTHING) {
+    if (options->reference_kind == PRISM_REFERENCE_NOISELESS &&
+        options->record != PRISM_SAMPLE_EVERYTHING) {
         return of_measurements ? noiseless_record(context, circuit, bits) : PRISM_OK;
     }
     TRY(ALLOCATE(bits, record_length(circuit, options->record) / 64 + 1));

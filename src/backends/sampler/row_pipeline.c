@@ -110,7 +110,8 @@ static prism_status make_screen(pipeline_job *job) {
                   (detectors + 31) / 32 * sizeof(uint32_t)));
     for (uint32_t w = 0; w < job->row_words; w++) {
         screen->keyed.mask[w] = screen->keyless.mask[w] & ~dense->program.branching[w];
-        screen->keyless.mask[w] = keyless_is_known ? screen->keyless.mask[w] : screen->keyed.mask[w];
+        screen->keyless.mask[w] =
+            keyless_is_known ? screen->keyless.mask[w] : screen->keyed.mask[w];
         screen->keyed.expected[w] = stages->reference[w];
         screen->keyless.expected[w] =
             stages->reference[w] ^ (dense->keyless_flips ? dense->keyless_flips[w] : 0);
@@ -120,8 +121,8 @@ static prism_status make_screen(pipeline_job *job) {
         screen->key[dense->program.first_key_word + w] = key_word(&dense->program, ones, w);
     }
     screen->counts_quiet =
-        keyless_is_known &&
-        words_next_bit(screen->keyless.expected, NULL, job->row_words, detectors) >= stages->outputs;
+        keyless_is_known && words_next_bit(screen->keyless.expected, NULL, job->row_words,
+                                           detectors) >= stages->outputs;
     for (uint32_t w = 0; w < job->row_words; w++) {
         screen->keyed.expected[w] &= screen->keyed.mask[w];
         screen->keyless.expected[w] &= screen->keyless.mask[w];

@@ -102,7 +102,9 @@ void prism_sampler_destroy(prism_sampler *sampler) {
     memory_unmap(sampler->staging, sampler->staging_bytes);
     free(sampler->reference);
     pipeline_free(&sampler->pipeline, &(workplace){0});
-    sampler_parts_free(&(sampler_parts){.plan = sampler->plan, .always_postselected = sampler->always_postselected, .rows = sampler->rows});
+    sampler_parts_free(&(sampler_parts){.plan = sampler->plan,
+                                        .always_postselected = sampler->always_postselected,
+                                        .rows = sampler->rows});
     prism_context_release(sampler->context);
     free(sampler);
 }
@@ -134,7 +136,8 @@ static prism_status fill_in(prism_sampler *sampler, prism_context *context,
     sampler->report.reason = sampler->route.reason;
     const uint64_t outputs = sampler_needs_rows(sampler) ? parts->rows.outputs : totals->outputs;
     sampler->info = (prism_sampler_info){
-        .num_detectors = outputs - parts->num_observables - parts->num_errors - parts->num_measurements,
+        .num_detectors =
+            outputs - parts->num_observables - parts->num_errors - parts->num_measurements,
         .num_observables = parts->num_observables,
         .num_errors = parts->num_errors,
         .num_outputs = outputs,

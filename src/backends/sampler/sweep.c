@@ -322,7 +322,9 @@ static prism_status undo_noise(circuit_sweep *sweep, const instruction *step) {
             effects[2 * j] = set_effect(&qubit->x);
             effects[2 * j + 1] = set_effect(&qubit->z);
         }
-        TRY(sweep->options->exact_faults ? network_add_channel_as_site(sweep->net, &sweep->channel, effects) : network_add_channel(sweep->net, &sweep->channel, effects));
+        TRY(sweep->options->exact_faults
+                ? network_add_channel_as_site(sweep->net, &sweep->channel, effects)
+                : network_add_channel(sweep->net, &sweep->channel, effects));
     }
     return PRISM_OK;
 }
@@ -352,7 +354,9 @@ static prism_status close_chain(circuit_sweep *sweep) {
             probabilities[i] = unfired * link->probability;
             unfired *= 1 - link->probability;
         }
-        status = sweep->options->exact_faults ? network_add_site(sweep->net, effects, probabilities, count) : network_add_choice(sweep->net, effects, probabilities, count);
+        status = sweep->options->exact_faults
+                     ? network_add_site(sweep->net, effects, probabilities, count)
+                     : network_add_choice(sweep->net, effects, probabilities, count);
     }
     free(effects);
     free(probabilities);

@@ -67,8 +67,8 @@ static prism_status check_width(const compilation *job) {
         return FAIL(PRISM_ERROR_MEMORY,
                     "%s: the circuit has k = %u active qubits at its widest, so a shot needs 2^%u "
                     "bytes of memory (%s) or more, and the limit is k = %d",
-                    name, peak, peak + 4, bytes_as_text(ldexp(16, peak < 999 ? (int)peak : 999)).text,
-                    DENSE_MAX_QUBITS);
+                    name, peak, peak + 4,
+                    bytes_as_text(ldexp(16, peak < 999 ? (int)peak : 999)).text, DENSE_MAX_QUBITS);
     }
     const double bytes = 16 * (double)job->best.steps.amplitude_cells;
     const double available = bytes < SMALL_SHOT_BYTES ? bytes : (double)memory_available();
@@ -133,7 +133,8 @@ static prism_status make_reference(compilation *job, compiled_rows *made) {
         }
     }
     for (size_t bit = 0; bit < options->reference_bits; bit++) {
-        made->reference[bit / 64] ^= (uint64_t)bit_at(options->reference[bit / 8], bit % 8) << bit % 64;
+        made->reference[bit / 64] ^= (uint64_t)bit_at(options->reference[bit / 8], bit % 8)
+                                     << bit % 64;
     }
     return PRISM_OK;
 }

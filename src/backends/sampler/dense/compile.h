@@ -6,7 +6,7 @@
 #include "kernels/dense_paths.h"
 
 typedef struct compiled_rows {
-    row_network rows; /* not finished */
+    row_network rows;  /* not finished */
     dense_plan *dense; /* NULL for a Clifford circuit with no expectations */
     /* A row. A shot is the first bits of this XOR its finished row. */
     uint64_t *reference;

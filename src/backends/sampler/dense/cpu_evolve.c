@@ -1,4 +1,5 @@
-/* Built with no instruction set named, this evolves one shot, for states too wide to hold several. */
+/* Built with no instruction set named, this evolves one shot, for states too wide to hold several.
+ */
 #include "backends/sampler/dense/cpu_evolve.h"
 
 #ifdef ISA_KERNEL
@@ -18,7 +19,8 @@ SHARED_INLINE real negate_by_parity(real value, lane_bits bits) {
 #define ISA_KERNEL dense_evolve_single
 #endif
 
-#define multiply_add(a, b, c) ((a) * (b) + (c)) /* which this file's flags let the compiler fuse */
+#define multiply_add(a, b, c) ((a) * (b) + (c)) /* which this file's flags let the compiler fuse   \
+                                                 */
 #define UNROLL_BY_FOUR _Pragma("GCC unroll 4")
 #include "kernels/dense_evolve.h"
 

@@ -27,7 +27,8 @@ typedef struct row_group {
     uint64_t uniforms[GROUP_ROWS], hashes[GROUP_ROWS];
 } row_group;
 
-static void start_group(const dense_batch *batch, uint32_t first, uint32_t count, row_group *group) {
+static void start_group(const dense_batch *batch, uint32_t first, uint32_t count,
+                        row_group *group) {
     const bool in_order = !batch->pending && !batch->rows.offsets;
     group->count = count;
     for (uint32_t i = 0; i < count; i++) {
@@ -54,7 +55,8 @@ SHARED_INLINE void try_level(const dense_batch *shared, row_group *group, uint32
     const uint32_t count = group->count;
     for (uint32_t i = 0; i < count; i++) {
         if (level == 0) {
-            group->hashes[i] = hash_key(&batch.program, batch_row(&batch, group->rows[i]), key_words);
+            group->hashes[i] =
+                hash_key(&batch.program, batch_row(&batch, group->rows[i]), key_words);
         }
         entries[i] = cache_entry(
             &batch.cache, cache_slot(&batch.cache, group->hashes[i], group->uniforms[i], level));
@@ -63,7 +65,8 @@ SHARED_INLINE void try_level(const dense_batch *shared, row_group *group, uint32
     uint32_t left = 0;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t number = group->rows[i];
-        const uint64_t uniform = group->uniforms[i], width = atomic_load64(&entries[i][ENTRY_WIDTH]);
+        const uint64_t uniform = group->uniforms[i],
+                       width = atomic_load64(&entries[i][ENTRY_WIDTH]);
         if (__builtin_expect(width == 0 || width == ENTRY_CLAIMED, 0)) {
             look_up_row(shared, number, uniform, level);
             continue;

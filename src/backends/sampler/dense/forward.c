@@ -33,7 +33,8 @@ static void multiply_by_pauli(const row_shape *shape, uint64_t *product, const u
     }
 }
 
-static uint64_t *product_row(const forward_walk *walk, const prism_pauli_term *terms, size_t count) {
+static uint64_t *product_row(const forward_walk *walk, const prism_pauli_term *terms,
+                             size_t count) {
     memset(walk->scratch, 0, walk->shape.words * sizeof *walk->scratch);
     for (size_t i = 0; i < count; i++) {
         multiply_by_pauli(&walk->shape, walk->scratch, rows_of(walk, terms[i].qubit),
@@ -52,8 +53,8 @@ static void apply_clifford(const forward_walk *walk, uint64_t *qubit, clifford_c
     for (uint32_t pauli = 1; pauli <= PAULI_BITS; pauli++) {
         const uint32_t image = clifford_image(code, pauli);
         if ((image & PAULI_BITS) != PAULI_BITS) {
-            multiply_by_pauli(&walk->shape, walk->scratch + (image & PAULI_Z_BIT ? words : 0), qubit,
-                              pauli | (image & PAULI_MINUS));
+            multiply_by_pauli(&walk->shape, walk->scratch + (image & PAULI_Z_BIT ? words : 0),
+                              qubit, pauli | (image & PAULI_MINUS));
         }
     }
     memcpy(qubit, walk->scratch, 2 * words * sizeof *qubit);
@@ -167,7 +168,8 @@ static prism_status expect(forward_walk *walk, const instruction *step) {
 
 static prism_status run_instruction(forward_walk *walk, const instruction *step) {
     const prism_circuit *circuit = walk->task->circuit;
-    const uint32_t *targets = opcode_has_terms(step->op) ? NULL : instruction_targets(circuit, step);
+    const uint32_t *targets =
+        opcode_has_terms(step->op) ? NULL : instruction_targets(circuit, step);
     switch ((opcode)step->op) {
     case OP_GATE:
         apply_gates(walk, step);

@@ -36,7 +36,8 @@ prism_status noise_of_rotations(const swept_circuit *swept, size_t rotations, fi
         add_print(prints, stored_effect(block, block->variables.items[v].targets), prints[v]);
     }
     for (size_t i = 0; i < rotations; i++) {
-        (*noise)[i] = swept->rotations[i].live ? prints[swept->rotations[i].probe] : (fingerprint){0, 0};
+        (*noise)[i] =
+            swept->rotations[i].live ? prints[swept->rotations[i].probe] : (fingerprint){0, 0};
     }
     free(prints);
     return PRISM_OK;
@@ -55,7 +56,7 @@ typedef struct key_finder {
     swept_circuit *swept;
     key_basis *keys;
     size_t words;
-    ARRAY_OF(uint64_t) pool;            /* rows of signs, counted from 1 */
+    ARRAY_OF(uint64_t) pool;                 /* rows of signs, counted from 1 */
     uint32_t *place_of_probe, *row_of_relay; /* by variable, counted from 1 */
     uint64_t *cliffords, *promoting, *used;  /* places */
     /* By place: the Pauli of a Clifford, or the stabilizer that takes a promotion's sign away. */
@@ -137,7 +138,8 @@ static prism_status apply_remedies(key_finder *finder, const uint64_t *places) {
         const column remedy = finder->remedies[place];
         if (remedy.signs) {
             words_xor(finder->signs, pool_row(finder, remedy.signs), finder->words);
-            TRY(add_to_effect(finder, stored_effect(open_block(finder->swept->net), remedy.effect)));
+            TRY(add_to_effect(finder,
+                              stored_effect(open_block(finder->swept->net), remedy.effect)));
         }
     }
     return PRISM_OK;
@@ -181,7 +183,8 @@ static prism_status find_remedies(key_finder *finder, const operation_list *list
         const size_t place =
             reached ? words_next_bit(finder->signs, finder->promoting, finder->words, 0) : NO_BIT;
         if (place != NO_BIT) {
-            TRY(keep_remedy(finder, place, (net_effect){finder->effect.items, finder->effect.count}));
+            TRY(keep_remedy(finder, place,
+                            (net_effect){finder->effect.items, finder->effect.count}));
             *source = (mechanism){0};
         } else if (reached) {
             memset(finder->signs, 0, finder->words * sizeof *finder->signs);
@@ -279,8 +282,8 @@ prism_status find_keys(const prism_circuit *circuit, swept_circuit *swept,
                        const operation_list *list, key_basis *keys) {
     key_finder finder = {.circuit = circuit, .swept = swept, .keys = keys};
     const prism_status status = rewrite_sources(&finder, list);
-    void *arrays[] = {finder.pool.items, finder.place_of_probe, finder.row_of_relay,
-                      finder.signs,      finder.remedies,       finder.basis_row,
+    void *arrays[] = {finder.pool.items,   finder.place_of_probe, finder.row_of_relay,
+                      finder.signs,        finder.remedies,       finder.basis_row,
                       finder.effect.items, finder.sum.items};
     for (size_t i = 0; i < ARRAY_LENGTH(arrays); i++) {
         free(arrays[i]);

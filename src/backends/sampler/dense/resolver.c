@@ -29,8 +29,9 @@ static prism_status upload_program(dense_resolver *resolver, const dense_plan *p
     char *next = resolver->arrays.memory;
 #define X(type, name)                                                                              \
     resolver->program.name = (const type *)next;                                                   \
-    TRY(plan->name.count ? gpu_upload(stream, next, plan->name.items, plan->name.count * sizeof(type)) \
-                         : PRISM_OK);                                                              \
+    TRY(plan->name.count                                                                           \
+            ? gpu_upload(stream, next, plan->name.items, plan->name.count * sizeof(type))          \
+            : PRISM_OK);                                                                           \
     next += aligned_size(plan->name.count * sizeof(type));
     DENSE_ARRAYS(X)
 #undef X
@@ -61,7 +62,8 @@ prism_status reserve_teams(const workplace *place, gpu_buffer *cells, uint64_t b
 
 /* Short entries are padded so that none straddles a line of the hardware's cache. */
 static uint32_t entry_words(const dense_program *program) {
-    const uint32_t words = ENTRY_KEY + program->key_words + program->flip_words + program->value_count;
+    const uint32_t words =
+        ENTRY_KEY + program->key_words + program->flip_words + program->value_count;
     return words <= 4 ? 4 : words <= 8 ? 8 : words;
 }
 
@@ -93,8 +95,10 @@ static prism_status prepare_cache(dense_resolver *resolver, const dense_plan *pl
     const uint64_t entry_bytes = sizeof(uint64_t) * entry_words(&plan->program);
     uint64_t spare = UINT64_MAX;
     work_free(place, &resolver->entries);
-    TRY(place->stream || entry_bytes << bits > SMALL_BYTES ? work_spare_bytes(place, &spare) : PRISM_OK);
-    const uint64_t most_bytes = spare / 4 < PATH_CACHE_MOST_BYTES ? spare / 4 : PATH_CACHE_MOST_BYTES;
+    TRY(place->stream || entry_bytes << bits > SMALL_BYTES ? work_spare_bytes(place, &spare)
+                                                           : PRISM_OK);
+    const uint64_t most_bytes =
+        spare / 4 < PATH_CACHE_MOST_BYTES ? spare / 4 : PATH_CACHE_MOST_BYTES;
     const uint32_t most_bits = highest_bit(most_bytes / entry_bytes | 1);
     resolver->cache_is_full = bits >= most_bits;
     bits = bits < most_bits ? bits : most_bits;
@@ -128,7 +132,8 @@ static prism_status finish_in_rounds(dense_resolver *resolver, const dense_plan 
     for (uint32_t round = 0; batch->pending_count > 0; round++) {
         uint32_t *deferred = (uint32_t *)(batch->runs + rows) + round % 2 * rows;
         uint32_t counts[BATCH_COUNTS];
-        batch->deferred = batch->pending_count > device->runs_at_once(plan, place) ? deferred : NULL;
+        batch->deferred =
+            batch->pending_count > device->runs_at_once(plan, place) ? deferred : NULL;
         TRY(work_zero(place, resolver->lists.memory, COUNT_WORDS / 2));
         TRY(device->look_up(place, batch));
         TRY(work_read(place, counts, batch->counts, sizeof counts));

@@ -39,7 +39,8 @@ static void look_up_task(void *shared, uint64_t task, unsigned worker) {
     const cpu_job *job = shared;
     const uint32_t first = (uint32_t)task * ROWS_PER_TASK, left = job->batch->pending_count - first;
     (void)worker;
-    LOOKUP_KERNELS[job->isa](job->batch, first, first + (left < ROWS_PER_TASK ? left : ROWS_PER_TASK));
+    LOOKUP_KERNELS[job->isa](job->batch, first,
+                             first + (left < ROWS_PER_TASK ? left : ROWS_PER_TASK));
 }
 
 static prism_status look_up(const workplace *place, const dense_batch *batch) {
@@ -84,8 +85,8 @@ static prism_status run(const dense_plan *plan, const workplace *place, const de
     job.thread_bytes = ((dense_shot_bytes(plan) << job.lane_bits) + 127) / 128 * 128;
     TRY(reserve_teams(place, cells, job.thread_bytes, &threads));
     job.cells = cells->memory;
-    team_run(place->team, (unsigned)threads, ((batch->run_count - 1) >> job.lane_bits) + 1, run_task,
-             &job);
+    team_run(place->team, (unsigned)threads, ((batch->run_count - 1) >> job.lane_bits) + 1,
+             run_task, &job);
     return PRISM_OK;
 }
 

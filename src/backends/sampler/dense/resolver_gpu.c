@@ -28,16 +28,18 @@ static uint64_t runs_at_once(const dense_plan *plan, const workplace *place) {
 static prism_status run_by_warps(const dense_plan *plan, const workplace *place,
                                  dense_arguments *launch) {
     const uint32_t runs = launch->batch.run_count;
-    const uint64_t busy = runs / runs_at_once(plan, place), fitting = WARP_BYTES / dense_shot_bytes(plan);
+    const uint64_t busy = runs / runs_at_once(plan, place),
+                   fitting = WARP_BYTES / dense_shot_bytes(plan);
     const uint64_t teams = busy < fitting ? busy : fitting;
     const uint32_t spread_bits = teams < 32 ? highest_bit(teams | 1) : 5;
     const uint32_t blocks = ((runs - 1) >> spread_bits) / WARPS_PER_BLOCK + 1;
     const uint32_t most = MOST_BLOCKS * gpu_get_properties(place->context)->multiprocessors;
     launch->size_bits = 5 - spread_bits;
-    return gpu_launch(place->stream, KERNEL_dense_by_warps,
-                      (gpu_grid){blocks < most ? blocks : most, DENSE_WARPS_THREADS,
-                                 (uint32_t)(WARPS_PER_BLOCK * dense_shot_bytes(plan) << spread_bits)},
-                      launch);
+    return gpu_launch(
+        place->stream, KERNEL_dense_by_warps,
+        (gpu_grid){blocks < most ? blocks : most, DENSE_WARPS_THREADS,
+                   (uint32_t)(WARPS_PER_BLOCK * dense_shot_bytes(plan) << spread_bits)},
+        launch);
 }
 
 static prism_status run(const dense_plan *plan, const workplace *place, const dense_batch *batch,
@@ -47,7 +49,8 @@ static prism_status run(const dense_plan *plan, const workplace *place, const de
     if (dense_shot_bytes(plan) <= WARP_BYTES) {
         return run_by_warps(plan, place, &launch);
     }
-    const uint32_t wanted_bits = highest_bit(dense_shot_bytes(plan) / DENSE_CELL_BYTES) - CELLS_PER_THREAD_BITS;
+    const uint32_t wanted_bits =
+        highest_bit(dense_shot_bytes(plan) / DENSE_CELL_BYTES) - CELLS_PER_THREAD_BITS;
     const uint32_t most_bits = highest_bit(DENSE_BLOCK_THREADS);
     launch.size_bits = wanted_bits < most_bits ? wanted_bits : most_bits;
     const uint64_t room = device->shared_bytes_per_block - SUM_BYTES;

@@ -194,7 +194,8 @@ prism_status row_network_from(const network *swept, uint64_t outputs, const key_
     const uint64_t bits = outputs + keys->bits, aligned = (outputs + 63) / 64 * 64;
     *made = (row_network){.row_words = (uint32_t)(bits ? (bits + 63) / 64 : 1)};
     /* The key starts a word, so as to take fewer, where that does not lengthen the row. */
-    made->first_key = (uint32_t)(aligned + keys->bits <= 64ULL * made->row_words ? aligned : outputs);
+    made->first_key =
+        (uint32_t)(aligned + keys->bits <= 64ULL * made->row_words ? aligned : outputs);
     network_copy copy = {
         .old = open_block(swept), .keys = keys, .made = made, .outputs = (uint32_t)outputs};
     const prism_status status = copy_network(&copy);

@@ -8,13 +8,15 @@ static const double STEP_WORK = 16;
 typedef struct step_builder {
     const operation_list *list;
     step_list *out;
-    uint32_t stored_bits, bits; /* qubits in memory, and with the promotions that no step has made */
-    bool stored_high;           /* the amplitudes lie at the end of their memory, not the start */
+    uint32_t stored_bits,
+        bits;         /* qubits in memory, and with the promotions that no step has made */
+    bool stored_high; /* the amplitudes lie at the end of their memory, not the start */
     ARRAY_OF(uint32_t) diagonals; /* rotations that wait for a step */
     size_t diagonals_taken;
 } step_builder;
 
-/* Until the size of the memory is known, a place at its end is this plus the distance to the end. */
+/* Until the size of the memory is known, a place at its end is this plus the distance to the end.
+ */
 static const uint64_t FROM_END = (uint64_t)1 << 63;
 
 static uint64_t stored_place(const step_builder *builder) {
@@ -26,8 +28,8 @@ static uint32_t widest_table(uint32_t bits) {
     return bits < 5 ? 3 : bits - 2 < TABLE_MAX_BITS ? bits - 2 : TABLE_MAX_BITS;
 }
 
-static item_word word_of_index(const step_builder *builder, const dense_step *step,
-                               uint32_t index, uint32_t signs) {
+static item_word word_of_index(const step_builder *builder, const dense_step *step, uint32_t index,
+                               uint32_t signs) {
     item_word word = index | (uint64_t)parity(index & signs) << 63;
     for (uint32_t r = 0; r < step->diagonals; r++) {
         const uint32_t operation = builder->out->rotations.items[step->first_rotation + r];
@@ -85,15 +87,16 @@ static prism_status add_step(step_builder *builder, dense_step step, uint32_t di
     step.diagonals = diagonals;
     step.rotations = diagonals + (step.kind == STEP_ROTATE);
     for (uint32_t r = 0; r < step.rotations; r++) {
-        TRY(ARRAY_PUSH(&out->rotations,
-                       r < diagonals ? builder->diagonals.items[builder->diagonals_taken++]
-                                     : (uint32_t)(pair - builder->list->operations.items)));
+        TRY(ARRAY_PUSH(&out->rotations, r < diagonals
+                                            ? builder->diagonals.items[builder->diagonals_taken++]
+                                            : (uint32_t)(pair - builder->list->operations.items)));
     }
     const uint32_t table_cells = (uint32_t)step.tables << step.table_bits;
     const double size = ldexp(1, (int)builder->bits);
     const double passes = step.kind == STEP_MEASURE || step.kind == STEP_SELECT ? 2 : 1;
     out->table_cells = table_cells > out->table_cells ? table_cells : out->table_cells;
-    out->most_rotations = step.rotations > out->most_rotations ? step.rotations : out->most_rotations;
+    out->most_rotations =
+        step.rotations > out->most_rotations ? step.rotations : out->most_rotations;
     out->visits += size;
     out->work += STEP_WORK + table_cells + passes * size * (1 + step.tables);
     TRY(add_items(builder, &step, pair ? *pair : (dense_operation){0}));

@@ -184,10 +184,11 @@ static void find_ancestors(operation_window *window, uint64_t *row, waiting_oper
         if (words_bit(operation->ancestors, slot)) {
             continue;
         }
-        const bool by_kind = operation->kind == DENSE_ROTATE
-                                 ? words_bit(waiting_symbols(window, row), slot)
-                                 : earlier->kind != DENSE_ROTATE &&
-                                       (operation->kind == DENSE_EXPECT || earlier->kind == DENSE_EXPECT);
+        const bool by_kind =
+            operation->kind == DENSE_ROTATE
+                ? words_bit(waiting_symbols(window, row), slot)
+                : earlier->kind != DENSE_ROTATE &&
+                      (operation->kind == DENSE_EXPECT || earlier->kind == DENSE_EXPECT);
         if (by_kind || pivot_anticommutes(&basis->shape, &basis->pivot, slot_row(basis, slot))) {
             for (size_t w = 0; w < basis->slot_words; w++) {
                 operation->ancestors[w] |= earlier->ancestors[w];
