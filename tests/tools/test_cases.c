@@ -100,6 +100,15 @@ START_TEST(the_stabilizer_backend_answers_or_refuses) {
 }
 END_TEST
 
+START_TEST(run_answers_a_near_clifford_case) {
+    const known_case known = select_case((size_t)_i);
+    json_t *result =
+        shell_json("prismgpu run --in \"$PRISM_CORPUS/cases/$CASE\" --seed 1 --shots 4000");
+    assert_distribution(known.name, json_object_get(result, "counts"), known.distribution, 4000);
+    json_decref(result);
+}
+END_TEST
+
 START_TEST(the_sampler_answers_or_refuses) {
     const known_case known = select_case((size_t)_i);
     const int shots = test_on_standin() ? 4000 : 200000;
@@ -144,6 +153,11 @@ Suite *test_suite(void) {
             tcase_add_loop_test(tests, a_case_gives_its_answer, i, i + 1);
         } else {
             tcase_add_loop_test(tests, the_sampler_answers_or_refuses, i, i + 1);
+        }
+        const json_t *name = json_object_get(json_array_get(cases, (size_t)i), "name");
+        if (strcmp(json_string_value(command), "sample") == 0 &&
+            !is_clifford(json_string_value(name))) {
+            tcase_add_loop_test(tests, run_answers_a_near_clifford_case, i, i + 1);
         }
         if (strcmp(json_string_value(command), "detect") != 0) {
             tcase_add_loop_test(tests, the_stabilizer_backend_answers_or_refuses, i, i + 1);

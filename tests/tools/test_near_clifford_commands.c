@@ -195,6 +195,16 @@ START_TEST(count_reports_the_plan_and_the_phases) {
 }
 END_TEST
 
+START_TEST(run_reports_the_peak_width) {
+    json_t *result = shell_json("prismgpu run --in certain.stim --shots 5 --seed 1");
+    ck_assert_double_eq(number_at(json_object_get(result, "counts"), "10"), 5);
+    json_decref(result);
+    result = shell_json("printf 'RX 0\\nT 0\\nMX 0' | prismgpu run");
+    ck_assert_double_eq(number_at(json_object_get(result, "plan"), "peak_k"), 1);
+    json_decref(result);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests = tcase_create("near-Clifford commands");
     tcase_add_checked_fixture(tests, shell_enter, shell_leave);
@@ -212,6 +222,7 @@ Suite *test_suite(void) {
                         ARRAY_LENGTH(writers_of_values));
     tcase_add_test(tests, count_reports_the_stratum);
     tcase_add_test(tests, count_reports_the_plan_and_the_phases);
+    tcase_add_test(tests, run_reports_the_peak_width);
     Suite *suite = suite_create("near-Clifford commands");
     suite_add_tcase(suite, tests);
     return suite;

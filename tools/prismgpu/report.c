@@ -77,11 +77,12 @@ json_t *json_exact_integer(uint64_t number) {
 
 static json_t *describe_plan(const prism_run_summary *run) {
     if (strcmp(run->backend, "sampler") == 0) {
-        return json_pack("{sI so so so sf}", "qubits", (json_int_t)run->plan.qubits, "fair_bits",
+        return json_pack("{sI so so so sf sI}", "qubits", (json_int_t)run->plan.qubits, "fair_bits",
                          json_exact_integer(run->plan.fair_bits), "mechanisms",
                          json_exact_integer(run->plan.mechanisms), "weight",
                          json_exact_integer(run->plan.weight), "faults_per_shot",
-                         run->plan.faults_per_shot);
+                         run->plan.faults_per_shot, "peak_k",
+                         (json_int_t)run->plan.peak_active_qubits);
     }
     if (strcmp(run->backend, "stabilizer") == 0) {
         return json_pack("{sI sI sI sI sI sI}", "qubits", (json_int_t)run->plan.qubits, "gates",

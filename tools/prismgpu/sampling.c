@@ -152,9 +152,8 @@ bool sampling_stream(sampling *job, const prism_shots *shots, prism_bit_layout l
 /* ---- The account ---- */
 
 static json_t *describe_dense_plan(const prism_sampler_info *info) {
-    return json_pack("{sI so so sf}", "peak_k", (json_int_t)info->peak_active_qubits, "operations",
-                     json_exact_integer(info->dense_operations), "signature_bits",
-                     json_exact_integer(info->signature_bits), "amplitude_visits",
+    return json_pack("{so so sf}", "operations", json_exact_integer(info->dense_operations),
+                     "signature_bits", json_exact_integer(info->signature_bits), "amplitude_visits",
                      info->amplitude_visits);
 }
 
@@ -182,7 +181,8 @@ json_t *sampling_describe(const sampling *job) {
                  .fair_bits = info->fair_bits,
                  .mechanisms = info->mechanisms,
                  .weight = info->weight,
-                 .faults_per_shot = info->faults_per_shot},
+                 .faults_per_shot = info->faults_per_shot,
+                 .peak_active_qubits = info->peak_active_qubits},
         .seconds = {job->spent.setup_seconds, info->compile_seconds, job->spent.execute_seconds},
     };
     json_t *all = json_describe_run(&run, job->parse_seconds);
