@@ -63,7 +63,7 @@ SHARED_INLINE void find_event_places(const cpu_tile *tile, const event_run *run,
                                      event_places *places, uint32_t width) {
     const row_entry *table = tile->program->row_entries;
     const uint32_t column_shift = 32 - tile->segment->column_bits;
-    const size_t length = (run->length + VECTOR_WORDS - 1) / VECTOR_WORDS * VECTOR_WORDS;
+    const size_t length = ((size_t)run->length + VECTOR_WORDS - 1) / VECTOR_WORDS * VECTOR_WORDS;
 #pragma GCC unroll 8
     for (size_t e = 0; e < length; e++) {
         places->entries[e] = table[(run->events[e] & UINT32_MAX) >> column_shift];
@@ -93,6 +93,7 @@ SHARED_INLINE void flip_event_rows(const cpu_tile *tile, const event_run *run, u
     const size_t length = run->length;
 #pragma GCC unroll 4
     for (size_t e = 0; e < length; e++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): set as vectors */
         flip_row(rows + places.events[e].row, masks + places.events[e].mask, width);
     }
 }

@@ -135,8 +135,8 @@ static prism_status zero_words(gpu_engine *engine, zero_rows_arguments rows) {
 }
 
 static uint32_t tally_copies_for(uint64_t tally_words) {
-    return (uint32_t)larger(smaller(TALLY_BYTES / sizeof(uint64_t) / tally_words, MAX_TALLY_COPIES),
-                            1);
+    return (uint32_t)larger(
+        smaller(TALLY_BYTES / sizeof(uint64_t) / larger(tally_words, 1), MAX_TALLY_COPIES), 1);
 }
 
 /* Points a kernel's request at zeroed tallies on the device. */
@@ -196,6 +196,9 @@ static prism_status draw_slots(gpu_engine *engine, const sample_request *request
 
 /* ---- Plans of rows ---- */
 
+_Static_assert(KERNEL_rows_draw_4 - KERNEL_rows_draw_1 == NARROW_ROW_WORDS - 1,
+               "the kernels are in order of width");
+
 /* One thread block fills a multiprocessor, so that its warps share one copy of the tables. */
 static gpu_grid shape_row_blocks(const gpu_engine *engine, row_arguments *launch) {
     enum { LEAST_WARPS_BESIDE_TABLES = 16 };
@@ -216,8 +219,6 @@ static gpu_grid shape_row_blocks(const gpu_engine *engine, row_arguments *launch
 }
 
 static prism_status draw_rows(gpu_engine *engine, const sample_request *request) {
-    static const gpu_kernel BY_WIDTH[NARROW_ROW_WORDS] = {KERNEL_rows_draw_1, KERNEL_rows_draw_2,
-                                                          KERNEL_rows_draw_3, KERNEL_rows_draw_4};
     if (request->shots == 0) {
         return PRISM_OK;
     }
@@ -234,7 +235,7 @@ static prism_status draw_rows(gpu_engine *engine, const sample_request *request)
     launch.segment_key = segment_key(&launch.keys, &(program_place){0});
     launch.end_block = launch.first_block + tiles_spanned(request, 1U << program->block_bits);
     const gpu_grid grid = shape_row_blocks(engine, &launch);
-    const gpu_kernel kernel = BY_WIDTH[program->row_words - 1];
+    const gpu_kernel kernel = (gpu_kernel)(KERNEL_rows_draw_1 + program->row_words - 1);
     if (request->form != FORM_SCREENED) {
         return gpu_launch(engine->stream, kernel, grid, &launch);
     }

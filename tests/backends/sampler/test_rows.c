@@ -67,7 +67,7 @@ START_TEST(parities_have_their_exact_rates) {
     uint64_t seed = 1;
     for (size_t number = 0; number < RIGS; number++) {
         row_rig rig = numbered_rig(number);
-        const uint32_t outputs = 64 * rig.words;
+        const uint32_t outputs = 64 * (1 + number % NARROW_ROW_WORDS);
         uint64_t *rows = rig_draw(&rig, number, 0, shots);
         for (uint32_t trial = 0; trial < outputs + 64; trial++) {
             uint64_t mask[NARROW_ROW_WORDS] = {0};
