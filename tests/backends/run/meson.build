@@ -1,5 +1,6 @@
 foreach name, sources : {
   'run': files('enumerate.c', 'test_run.c'),
+  'run_near_clifford': files('enumerate.c', 'test_run_near_clifford.c'),
   'run_stabilizer': files('test_run_stabilizer.c'),
   'stim_instructions': files('test_stim_instructions.c'),
 }
