@@ -26,7 +26,7 @@ SHARED_INLINE void team_barrier(const dense_team *team) {
 }
 
 /* A warp's teams alternate among its lanes, so that their cells fall in different banks. */
-SHARED_INLINE void team_sum(const dense_team *team, real sums[2]) {
+SHARED_INLINE void team_sum(const dense_team *team, lane_real sums[2]) {
     for (uint32_t lanes = 1U << team->spread_bits; lanes < 32; lanes *= 2) {
         sums[0] += warp_shuffle_xor(sums[0], lanes);
         sums[1] += warp_shuffle_xor(sums[1], lanes);

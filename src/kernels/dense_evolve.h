@@ -1,30 +1,30 @@
 /* Running the dense program. A *team* of threads evolves DENSE_LANES shots at once: on the GPU one
  * shot, and on the CPU one thread has a shot in each lane of its vectors.
  *
- * The file that includes this first defines DENSE_LANES and, if that is above 1, the types `real`
- * and `lane_bits`, LANE() and negate_by_parity(). It defines multiply_add() and UNROLL_BY_FOUR too,
- * and afterwards the two functions that are only declared here. */
+ * The file that includes this first defines DENSE_LANES and, if that is above 1, the types
+ * `lane_real` and `lane_bits`, LANE() and negate_by_parity(). It defines multiply_add() and
+ * UNROLL_BY_FOUR too, and afterwards the two functions that are only declared here. */
 #ifndef KERNELS_DENSE_EVOLVE_H
 #define KERNELS_DENSE_EVOLVE_H
 
 #include "kernels/dense_paths.h"
 
 #if DENSE_LANES == 1
-typedef double real;
+typedef double lane_real;
 typedef uint64_t lane_bits;
 #define LANE(lanes, lane) (lanes)
 
-SHARED_INLINE real negate_by_parity(real value, lane_bits bits) {
+SHARED_INLINE lane_real negate_by_parity(lane_real value, lane_bits bits) {
     return parity(bits) ? -value : value;
 }
 #endif
 
-typedef struct __attribute__((aligned(16), may_alias)) amplitude {
-    real re, im;
-} amplitude;
+typedef struct __attribute__((aligned(16), may_alias)) dense_complex {
+    lane_real re, im;
+} dense_complex;
 
 typedef union dense_cell {
-    amplitude value;
+    dense_complex value;
     lane_bits bits;
     uint64_t words[2 * DENSE_LANES];
 } dense_cell;
@@ -38,7 +38,7 @@ typedef struct dense_team {
 
 SHARED_INLINE void team_barrier(const dense_team *team);
 /* Gives every member the same sums over the team. */
-SHARED_INLINE void team_sum(const dense_team *team, real sums[2]);
+SHARED_INLINE void team_sum(const dense_team *team, lane_real sums[2]);
 
 /* The shots in a team's lanes. */
 typedef struct lane_shots {
@@ -52,14 +52,14 @@ SHARED_INLINE dense_cell *small_cell(const dense_team *team, uint32_t cell) {
     return team->small + (cell << team->spread_bits);
 }
 
-SHARED_INLINE real in_every_lane(double value) {
-    const real zero = {0};
+SHARED_INLINE lane_real in_every_lane(double value) {
+    const lane_real zero = {0};
     return value - zero;
 }
 
-SHARED_INLINE amplitude times(amplitude a, amplitude b) {
-    const amplitude product = {multiply_add(a.re, b.re, -(a.im * b.im)),
-                               multiply_add(a.re, b.im, a.im * b.re)};
+SHARED_INLINE dense_complex times(dense_complex a, dense_complex b) {
+    const dense_complex product = {multiply_add(a.re, b.re, -(a.im * b.im)),
+                                   multiply_add(a.re, b.im, a.im * b.re)};
     return product;
 }
 
@@ -72,15 +72,15 @@ SHARED_INLINE void find_phases(const dense_program *program, const dense_step *s
                                const dense_team *team) {
     FOR_OWN (r, team, step->rotations) {
         const dense_rotation rotation = program->rotations[step->first_rotation + r];
-        amplitude phase = {in_every_lane(rotation.cosine), in_every_lane(rotation.sine)};
+        dense_complex phase = {in_every_lane(rotation.cosine), in_every_lane(rotation.sine)};
         const lane_bits none = {0};
         lane_bits bits = none;
         for (uint32_t i = rotation.first_part; i < rotation.end_part; i++) {
             const term_part part = program->parts[i];
             bits ^= small_cell(team, part.word)->bits & part.mask;
             if (part.is_last) {
-                const amplitude term = {in_every_lane(part.cosine),
-                                        negate_by_parity(in_every_lane(part.sine), bits)};
+                const dense_complex term = {in_every_lane(part.cosine),
+                                            negate_by_parity(in_every_lane(part.sine), bits)};
                 phase = times(phase, term);
                 bits = none;
             }
@@ -99,14 +99,14 @@ SHARED_INLINE void fill_tables(const dense_program *program, const dense_step *s
         if (team->member >> bits) {
             continue;
         }
-        amplitude own = {in_every_lane(1), in_every_lane(0)};
+        dense_complex own = {in_every_lane(1), in_every_lane(0)};
         for (uint64_t rest = team->member; rest;) {
             own =
                 times(own, small_cell(team, program->first_phase + first + pop_bit(&rest))->value);
         }
         small_cell(team, table + team->member)->value = own;
         for (uint32_t bit = team->size_bits; bit < bits; bit++) {
-            const amplitude phase = small_cell(team, program->first_phase + first + bit)->value;
+            const dense_complex phase = small_cell(team, program->first_phase + first + bit)->value;
             FOR_OWN (i, team, 1U << bit) {
                 small_cell(team, table + i + (1U << bit))->value =
                     times(small_cell(team, table + i)->value, phase);
@@ -124,7 +124,7 @@ typedef struct step_pass {
     const item_word *prefixes;
     item_word item, partner, stride_prefix;
     uint64_t number, end;
-    uint32_t source_mask, spread_bits, table_bits, size_bits;
+    uint32_t source_mask, spread_bits, table_bits, size_bits, member;
     bool turns_partner;
 } step_pass;
 
@@ -150,6 +150,7 @@ SHARED_INLINE step_pass start_pass(const dense_program *program, const dense_ste
                             team->spread_bits,
                             step->table_bits,
                             team->size_bits,
+                            team->member,
                             step->turns_partner};
     return pass;
 }
@@ -158,8 +159,9 @@ SHARED_INLINE step_pass start_pass(const dense_program *program, const dense_ste
     for (; (pass).number < (pass).end;                                                             \
          (pass).item ^= (pass).prefixes[lowest_bit(++(pass).number)] ^ (pass).stride_prefix)
 
-SHARED_INLINE amplitude read_item(const step_pass *pass, item_word item, uint32_t tables) {
-    amplitude value = pass->source[((uint32_t)item & pass->source_mask) << pass->spread_bits].value;
+SHARED_INLINE dense_complex read_item(const step_pass *pass, item_word item, uint32_t tables) {
+    dense_complex value =
+        pass->source[((uint32_t)item & pass->source_mask) << pass->spread_bits].value;
     UNROLL_BY_FOUR
     for (uint32_t t = 0; t < tables; t++) {
         const uint32_t entry = (t << pass->table_bits) + item_table_index(item, t);
@@ -168,18 +170,22 @@ SHARED_INLINE amplitude read_item(const step_pass *pass, item_word item, uint32_
     return value;
 }
 
-SHARED_INLINE void write_item(const step_pass *pass, uint32_t index, amplitude value) {
+SHARED_INLINE void write_item(const step_pass *pass, uint32_t index, dense_complex value) {
     pass->target[index << pass->spread_bits].value = value;
 }
 
+SHARED_INLINE void write_kept(const step_pass *pass, dense_complex value) {
+    write_item(pass, ((uint32_t)pass->number << pass->size_bits) + pass->member, value);
+}
+
 /* w, but for its sign and, if it is turned, with its parts exchanged: -i (x + iy) = y - ix. */
-SHARED_INLINE amplitude read_partner(const step_pass *pass, uint32_t tables, bool turned) {
-    const amplitude b = read_item(pass, pass->item ^ pass->partner, tables);
-    const amplitude w = {turned ? b.im : b.re, turned ? -b.re : b.im};
+SHARED_INLINE dense_complex read_partner(const step_pass *pass, uint32_t tables, bool turned) {
+    const dense_complex b = read_item(pass, pass->item ^ pass->partner, tables);
+    const dense_complex w = {turned ? b.im : b.re, turned ? -b.re : b.im};
     return w;
 }
 
-SHARED_INLINE real item_sign(const step_pass *pass) {
+SHARED_INLINE lane_real item_sign(const step_pass *pass) {
     const uint64_t bits = (pass->item & bit_mask(63)) | 0x3ff0000000000000ULL;
     double sign;
     memcpy(&sign, &bits, sizeof sign);
@@ -193,33 +199,38 @@ SHARED_INLINE void apply_phases(step_pass pass, uint32_t tables) {
 }
 
 /* With w = f b, this makes c a - i s f b and c b - i s conj(f) a. */
-SHARED_INLINE void rotate_pairs(step_pass pass, uint32_t tables, bool turned, amplitude angle) {
+SHARED_INLINE void rotate_pairs(step_pass pass, uint32_t tables, bool turned, dense_complex angle) {
     FOR_EACH_ITEM (pass) {
-        const amplitude a = read_item(&pass, pass.item, tables);
-        const amplitude b = read_item(&pass, pass.item ^ pass.partner, tables);
-        const real c = angle.re, s = angle.im * item_sign(&pass);
-        const amplitude new_a = {multiply_add(c, a.re, turned ? -(s * b.re) : s * b.im),
-                                 multiply_add(c, a.im, turned ? -(s * b.im) : -(s * b.re))};
-        const amplitude new_b = {multiply_add(c, b.re, turned ? s * a.re : s * a.im),
-                                 multiply_add(c, b.im, turned ? s * a.im : -(s * a.re))};
+        const dense_complex a = read_item(&pass, pass.item, tables);
+        const dense_complex b = read_item(&pass, pass.item ^ pass.partner, tables);
+        const lane_real c = angle.re, s = angle.im * item_sign(&pass);
+        const dense_complex new_a = {multiply_add(c, a.re, turned ? -(s * b.re) : s * b.im),
+                                     multiply_add(c, a.im, turned ? -(s * b.im) : -(s * b.re))};
+        const dense_complex new_b = {multiply_add(c, b.re, turned ? s * a.re : s * a.im),
+                                     multiply_add(c, b.im, turned ? s * a.im : -(s * a.re))};
         write_item(&pass, (uint32_t)pass.item, new_a);
         write_item(&pass, (uint32_t)(pass.item ^ pass.partner), new_b);
     }
 }
 
-/* Each outcome's weight is a sum of squares, never a difference, so that 0 comes out as 0. */
+/* Each outcome's weight is a sum of squares, never a difference, so that 0 comes out as 0.
+ * Weak rotations leave outcome 0 nearly certain, so a step that `keeps` one writes that at once. */
 SHARED_INLINE void weigh_pairs(step_pass pass, uint32_t tables, bool turned, bool selects,
-                               real weights[2]) {
-    amplitude sum0 = {in_every_lane(0), in_every_lane(0)}, sum1 = sum0;
+                               bool keeps, lane_real weights[2]) {
+    dense_complex sum0 = {in_every_lane(0), in_every_lane(0)}, sum1 = sum0;
     FOR_EACH_ITEM (pass) {
-        amplitude a = read_item(&pass, pass.item, tables);
-        amplitude w = read_partner(&pass, tables, turned);
+        dense_complex a = read_item(&pass, pass.item, tables);
+        dense_complex w = read_partner(&pass, tables, turned);
         if (!selects) {
-            const real sign = item_sign(&pass);
-            const amplitude plus = {multiply_add(sign, w.re, a.re), multiply_add(sign, w.im, a.im)};
+            const lane_real sign = item_sign(&pass);
+            const dense_complex plus = {multiply_add(sign, w.re, a.re),
+                                        multiply_add(sign, w.im, a.im)};
             w.re = multiply_add(-sign, w.re, a.re);
             w.im = multiply_add(-sign, w.im, a.im);
             a = plus;
+        }
+        if (keeps) {
+            write_kept(&pass, a);
         }
         sum0.re = multiply_add(a.re, a.re, sum0.re);
         sum0.im = multiply_add(a.im, a.im, sum0.im);
@@ -231,16 +242,16 @@ SHARED_INLINE void weigh_pairs(step_pass pass, uint32_t tables, bool turned, boo
 }
 
 /* Keeps shares[0] a + shares[1] w. */
-SHARED_INLINE void project_pairs(step_pass pass, uint32_t tables, bool turned, uint32_t member,
-                                 const real shares[2]) {
-    const real of_a = shares[0], of_w = shares[1];
+SHARED_INLINE void project_pairs(step_pass pass, uint32_t tables, bool turned,
+                                 const lane_real shares[2]) {
+    const lane_real of_a = shares[0], of_w = shares[1];
     FOR_EACH_ITEM (pass) {
-        const amplitude a = read_item(&pass, pass.item, tables);
-        const amplitude w = read_partner(&pass, tables, turned);
-        const real signed_share = of_w * item_sign(&pass);
-        const amplitude kept = {multiply_add(signed_share, w.re, of_a * a.re),
-                                multiply_add(signed_share, w.im, of_a * a.im)};
-        write_item(&pass, ((uint32_t)pass.number << pass.size_bits) + member, kept);
+        const dense_complex a = read_item(&pass, pass.item, tables);
+        const dense_complex w = read_partner(&pass, tables, turned);
+        const lane_real signed_share = of_w * item_sign(&pass);
+        const dense_complex kept = {multiply_add(signed_share, w.re, of_a * a.re),
+                                    multiply_add(signed_share, w.im, of_a * a.im)};
+        write_kept(&pass, kept);
     }
 }
 
@@ -262,12 +273,22 @@ SHARED_INLINE uint32_t likelier_branch(const dense_program *program, const dense
     return parity(bits);
 }
 
-/* Chooses each lane's branch, and the shares that leave its amplitudes normalised. */
-SHARED_INLINE void take_branches(const dense_batch *batch, const dense_step *step,
-                                 const dense_team *team, lane_shots *shots, const real weights[2],
-                                 real shares[2]) {
+/* A power of two, which changes no rounding, that brings amplitudes of this weight near 1. */
+SHARED_INLINE double scale_for(double weight) {
+    uint64_t bits;
+    memcpy(&bits, &weight, sizeof bits);
+    bits = (1023 + 511 - (bits >> 53)) << 52;
+    memcpy(&weight, &bits, sizeof bits);
+    return weight;
+}
+
+/* Chooses each lane's branch and its shares. Tells whether what was written will not do. */
+SHARED_INLINE bool take_branches(const dense_batch *batch, const dense_step *step,
+                                 const dense_team *team, lane_shots *shots,
+                                 const lane_real weights[2], lane_real shares[2]) {
     const dense_program *program = &batch->program;
     dense_cell *signs = small_cell(team, program->key_words + (step->number + 1) / 64);
+    bool rewrites = false;
     for (uint32_t lane = 0; lane < DENSE_LANES; lane++) {
         const double weight0 = LANE(weights[0], lane), weight1 = LANE(weights[1], lane);
         const uint32_t branch =
@@ -275,7 +296,8 @@ SHARED_INLINE void take_branches(const dense_batch *batch, const dense_step *ste
                 ? likelier_branch(program, step, team, shots, weight0, weight1)
                 : choose_branch(&shots->paths[lane], weight0, weight1, batch->random_key,
                                 shot_of_row(&batch->rows, shots->runs[lane].row));
-        const double scale = 1 / sqrt(branch ? weight1 : weight0);
+        const double scale = scale_for(branch ? weight1 : weight0);
+        rewrites |= branch || weight0 < 1e-100 || weight0 > 1e100;
         const bool selects = step->kind == STEP_SELECT;
         LANE(shares[0], lane) = selects && branch ? 0 : scale;
         LANE(shares[1], lane) = selects ? branch * scale : (1 - 2.0 * branch) * scale;
@@ -283,6 +305,7 @@ SHARED_INLINE void take_branches(const dense_batch *batch, const dense_step *ste
             signs->words[lane] |= (uint64_t)branch << (step->number + 1) % 64;
         }
     }
+    return rewrites;
 }
 
 /* ---- The program ---- */
@@ -296,17 +319,17 @@ SHARED_INLINE void run_on_pairs(const dense_batch *batch, const dense_step *step
                      small_cell(team, program->first_phase + step->diagonals)->value);
         return;
     }
-    real weights[2], shares[2];
+    const bool keeps = step->kind < STEP_EXPECT;
+    lane_real weights[2], shares[2];
     if (step->kind == STEP_SELECT || step->kind == STEP_EXPECT_SELECTED) {
-        weigh_pairs(*pass, tables, false, true, weights);
+        weigh_pairs(*pass, tables, false, true, keeps, weights);
     } else {
-        weigh_pairs(*pass, tables, turned, false, weights);
+        weigh_pairs(*pass, tables, turned, false, keeps, weights);
     }
     team_sum(team, weights);
-    if (step->kind < STEP_EXPECT) {
-        take_branches(batch, step, team, shots, weights, shares);
-        project_pairs(*pass, tables, turned, team->member, shares);
-    } else if (team->member == 0) {
+    if (keeps && take_branches(batch, step, team, shots, weights, shares)) {
+        project_pairs(*pass, tables, turned, shares);
+    } else if (!keeps && team->member == 0) {
         small_cell(team, program->first_value + step->number)->value.re =
             (weights[0] - weights[1]) / (weights[0] + weights[1]);
     }
@@ -355,7 +378,7 @@ SHARED_INLINE void run_dense_program(const dense_batch *batch, const dense_team 
         }
     }
     if (team->member == 0) {
-        const amplitude one = {in_every_lane(1), in_every_lane(0)};
+        const dense_complex one = {in_every_lane(1), in_every_lane(0)};
         team->amplitudes->value = one;
     }
     team_barrier(team);

@@ -118,7 +118,6 @@ static const struct {
     {"prismgpu run --out ''", 2, "file name"},
     {"prismgpu run --device tpu", 2, "auto|cpu|gpu"},
     {"prismgpu run --backend abacus", 2, "'abacus' is not available"},
-    {"prismgpu run --backend sampler --in bell.qasm", 1, "only Stim"},
     {"sed 's/cy/ch/' bell.qasm | prismgpu run --backend stabilizer --out old", 1,
      "<stdin>:1: 'ch'"},
     {"prismgpu run --in bell.qasm --backend stabilizer --state_out old", 1, "amplitudes"},

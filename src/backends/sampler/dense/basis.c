@@ -22,14 +22,14 @@ prism_status basis_create(moving_basis *basis, uint32_t qubits, row_shape shape,
     TRY(ALLOCATE(&basis->rows, (basis->physical_rows + 64 * basis->slot_words) * shape.words));
     TRY(ALLOCATE(&basis->slots_in_use, basis->slot_words));
     TRY(ALLOCATE(&basis->dormant, shape.qubit_words));
-    TRY(ALLOCATE(&basis->active, qubits));
+    TRY(ALLOCATE(&basis->active, 64 * shape.qubit_words));
     TRY(ALLOCATE(&basis->pivot.row, shape.words));
     TRY(ALLOCATE(&basis->pivot.used_words, shape.qubit_words));
     for (size_t q = 0; q < qubits; q++) {
         words_flip(row_x(basis_row(basis, 2 * q)), q);
         words_flip(row_z(&shape, basis_row(basis, 2 * q + 1)), q);
-        words_flip(basis->dormant, q);
     }
+    memset(basis->dormant, UINT8_MAX, shape.qubit_words * sizeof *basis->dormant);
     return PRISM_OK;
 }
 

@@ -20,7 +20,8 @@ typedef struct moving_basis {
     operation_list *list; /* gets what is run */
 } moving_basis;
 
-/* There are 64 x `slot_words` slots. The caller frees the basis whatever the status. */
+/* A shape may have more qubits than the physical ones. There are 64 x `slot_words` slots. The
+ * caller frees the basis whatever the status. */
 row_shape basis_shape(uint32_t qubits, uint64_t most_branches, size_t slot_words);
 prism_status basis_create(moving_basis *basis, uint32_t qubits, row_shape shape,
                           operation_list *list);

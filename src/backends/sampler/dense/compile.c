@@ -41,7 +41,8 @@ static prism_status choose_order(compilation *job) {
     TRY(noise_of_rotations(&job->swept, circuit->totals.rotations, &job->noise));
     const forward_task task = {circuit, job->options->record, &job->swept, job->noise};
     const double pass_work = (double)circuit->totals.operations * (100 + job->swept.qubits / 8.0);
-    for (ordering_rule rule = 0; rule < ORDERING_RULES; rule++) {
+    const ordering_rule rules = ORDER_DEFERRED + (circuit->totals.expectations ? 0 : 32);
+    for (ordering_rule rule = 0; rule < rules; rule++) {
         ordered_program *tried = &job->candidate;
         TRY(forward_pass(&task, rule, &tried->list));
         TRY(tried->list.peak_active <= DENSE_MAX_QUBITS

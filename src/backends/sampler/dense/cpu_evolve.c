@@ -5,22 +5,23 @@
 #ifdef ISA_KERNEL
 #define DENSE_LANES (1 << LANE_BITS)
 #define LANE(lanes, lane) (lanes)[lane]
-typedef double real __attribute__((vector_size(8 * DENSE_LANES)));
+typedef double lane_real __attribute__((vector_size(8 * DENSE_LANES)));
 typedef uint64_t lane_bits __attribute__((vector_size(8 * DENSE_LANES)));
 
-SHARED_INLINE real negate_by_parity(real value, lane_bits bits) {
+SHARED_INLINE lane_real negate_by_parity(lane_real value, lane_bits bits) {
     for (int shift = 32; shift > 0; shift /= 2) {
         bits ^= bits << shift;
     }
-    return (real)((lane_bits)value ^ (bits & bit_mask(63)));
+    return (lane_real)((lane_bits)value ^ (bits & bit_mask(63)));
 }
 #else
 #define DENSE_LANES 1
 #define ISA_KERNEL dense_evolve_single
 #endif
 
-#define multiply_add(a, b, c) ((a) * (b) + (c)) /* which this file's flags let the compiler fuse   \
-                                                 */
+#define multiply_add(a, b, c)                                                                      \
+    ((a) * (b) + (c)) /* which this file's flags let the compiler fuse                             \
+                       */
 #define UNROLL_BY_FOUR _Pragma("GCC unroll 4")
 #include "kernels/dense_evolve.h"
 
@@ -29,7 +30,7 @@ SHARED_INLINE void team_barrier(const dense_team *team) {
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the GPU's writes to them */
-SHARED_INLINE void team_sum(const dense_team *team, real sums[2]) {
+SHARED_INLINE void team_sum(const dense_team *team, lane_real sums[2]) {
     (void)team;
     (void)sums;
 }

@@ -1,5 +1,6 @@
 #include "backends/sampler/dense/forward.h"
 
+#include "backends/sampler/dense/deferral.h"
 #include "backends/sampler/reference.h"
 #include "circuit/clifford_form.h"
 #include "circuit/cursor.h"
@@ -13,6 +14,7 @@ typedef struct forward_walk {
     row_shape shape;
     uint64_t *scratch; /* two rows */
     uint32_t rotations;
+    bool defers, gave_up;
 } forward_walk;
 
 /* ---- Rows of the physical qubits ---- */
@@ -103,7 +105,9 @@ static uint64_t *row_against(const forward_walk *walk, prism_pauli_term term, si
 static void apply_pauli_if(const forward_walk *walk, prism_pauli_term term, const uint64_t *form) {
     for (size_t which = 0; which < 2; which++) {
         uint64_t *row = row_against(walk, term, which);
-        if (row) {
+        if (row && walk->defers) {
+            deferral_negate_if(&walk->window, row, form);
+        } else if (row) {
             words_xor(row_form(&walk->shape, row), form, walk->shape.form_words);
         }
     }
@@ -127,11 +131,20 @@ static uint64_t *record_entry(const forward_walk *walk, size_t entry) {
     return walk->window.record + entry * walk->shape.form_words;
 }
 
+/* A walk that cannot defer all ends after the instruction at hand, which it finishes plainly. */
+static prism_status make_room(forward_walk *walk) {
+    if (walk->defers && !deferral_has_room(&walk->window)) {
+        walk->defers = false;
+        walk->gave_up = true;
+    }
+    return window_make_room(&walk->window);
+}
+
 static prism_status measure(forward_walk *walk, const instruction *step,
                             const prism_pauli_term *terms, size_t count) {
-    TRY(window_make_room(&walk->window));
+    TRY(make_room(walk));
     uint64_t *product = product_row(walk, terms, count);
-    TRY(window_add_measurement(&walk->window, product));
+    TRY((walk->defers ? deferral_add_measurement : window_add_measurement)(&walk->window, product));
     const uint64_t *outcome = row_form(&walk->shape, product);
     if (step->op != OP_RESET) {
         uint64_t *entry = record_entry(walk, walk->window.entries++);
@@ -149,7 +162,7 @@ static prism_status rotate(forward_walk *walk, const instruction *step) {
     const forward_task *task = walk->task;
     const uint32_t number = walk->rotations++;
     if (task->swept->rotations[number].live) {
-        TRY(window_make_room(&walk->window));
+        TRY(make_room(walk));
         window_add_rotation(
             &walk->window,
             product_row(walk, instruction_terms(task->circuit, step), step->num_targets),
@@ -159,7 +172,7 @@ static prism_status rotate(forward_walk *walk, const instruction *step) {
 }
 
 static prism_status expect(forward_walk *walk, const instruction *step) {
-    TRY(window_make_room(&walk->window));
+    TRY(make_room(walk));
     uint64_t *product =
         product_row(walk, instruction_terms(walk->task->circuit, step), step->num_targets);
     row_form(&walk->shape, product)[0] ^= step->inverted;
@@ -252,12 +265,13 @@ static prism_status choose_shape(forward_walk *walk, uint64_t outputs) {
     const uint32_t qubits = walk->task->swept->qubits;
     const uint64_t collapses = totals->measurements + totals->resets;
     const uint64_t slot_words = (collapses + totals->rotations + totals->expectations) / 64 + 1;
+    const uint32_t spares = collapses < MOST_DEFERRED ? (uint32_t)collapses : MOST_DEFERRED;
     uint64_t live = 0;
     for (uint64_t i = 0; i < totals->rotations; i++) {
         live += walk->task->swept->rotations[i].live;
     }
     const row_shape shape = walk->shape =
-        basis_shape(qubits, live < collapses ? live : collapses,
+        basis_shape(qubits + (walk->defers ? spares : 0), live < collapses ? live : collapses,
                     slot_words < WINDOW_MAX_WORDS ? slot_words : WINDOW_MAX_WORDS);
     const double bytes =
         sizeof(uint64_t) * (2.0 * qubits * (double)shape.words +
@@ -286,16 +300,21 @@ static prism_status walk_circuit(forward_walk *walk, operation_list *list) {
 
     circuit_cursor cursor;
     cursor_start(&cursor, circuit);
-    for (const instruction *step; (step = cursor_next(&cursor));) {
+    for (const instruction *step; !walk->gave_up && (step = cursor_next(&cursor));) {
         TRY(run_instruction(walk, step));
     }
-    TRY(window_finish(&walk->window));
+    if (walk->gave_up) {
+        list->peak_active = UINT32_MAX;
+        return PRISM_OK;
+    }
+    TRY(walk->defers ? deferral_finish(&walk->window, walk->window.rule - ORDER_DEFERRED)
+                     : window_finish(&walk->window));
     collect_outputs(walk, list->output_forms);
     return PRISM_OK;
 }
 
 prism_status forward_pass(const forward_task *task, ordering_rule rule, operation_list *list) {
-    forward_walk walk = {.task = task, .window.rule = rule};
+    forward_walk walk = {.task = task, .window.rule = rule, .defers = rule >= ORDER_DEFERRED};
     const prism_status status = walk_circuit(&walk, list);
     window_free(&walk.window);
     free(walk.scratch);

@@ -12,7 +12,9 @@ typedef struct forward_task {
     const fingerprint *noise; /* by rotation */
 } forward_task;
 
-/* The caller frees the list whatever the status. Errors: UNSUPPORTED past a limit; MEMORY. */
+/* Only a circuit with no expectations can be deferred. If it has too much to defer, the peak is
+ * UINT32_MAX. The caller frees the list whatever the status. Errors: UNSUPPORTED past a limit;
+ * MEMORY. */
 prism_status forward_pass(const forward_task *task, ordering_rule rule, operation_list *list);
 
 #endif

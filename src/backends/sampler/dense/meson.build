@@ -2,6 +2,7 @@ library_sources += files(
   'basis.c',
   'compile.c',
   'cpu_evolve.c',
+  'deferral.c',
   'forward.c',
   'keys.c',
   'pauli_rows.c',

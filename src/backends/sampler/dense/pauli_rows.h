@@ -41,6 +41,14 @@ static inline void words_xor(uint64_t *restrict sum, const uint64_t *restrict mo
     }
 }
 
+static inline uint32_t words_count(const uint64_t *words, size_t count) {
+    uint32_t bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        bits += count_bits(words[i]);
+    }
+    return bits;
+}
+
 /* The lowest bit from `first` on that is set, and in `mask` too unless that is NULL; or NO_BIT. */
 #define NO_BIT SIZE_MAX
 static inline size_t words_next_bit(const uint64_t *words, const uint64_t *mask, size_t count,

@@ -16,10 +16,6 @@ void window_free(operation_window *window) {
     free(window->record);
 }
 
-static waiting_operation *waiting_at(const operation_window *window, size_t place) {
-    return &window->slots[window->order[place]];
-}
-
 static uint64_t *waiting_symbols(const operation_window *window, uint64_t *row) {
     return row_form(&window->basis.shape, row) + window->basis.shape.branch_words;
 }
@@ -80,7 +76,7 @@ static prism_status run_expectation(operation_window *window, uint64_t *product,
     return PRISM_OK;
 }
 
-static prism_status run_waiting(operation_window *window, size_t place) {
+prism_status window_run(operation_window *window, size_t place) {
     moving_basis *basis = &window->basis;
     const uint32_t slot = window->order[place];
     const waiting_operation *operation = &window->slots[slot];
@@ -147,12 +143,12 @@ prism_status window_make_room(operation_window *window) {
     const size_t slots = 64 * window->basis.slot_words;
     const size_t kept = window->count == slots ? slots / 2 : slots;
     while (window->count > kept) {
-        TRY(run_waiting(window, choose_next(window)));
+        TRY(window_run(window, choose_next(window)));
     }
     return PRISM_OK;
 }
 
-prism_status window_finish(operation_window *window) {
+void window_drop_unneeded(operation_window *window) {
     uint64_t needed[WINDOW_MAX_WORDS] = {0};
     for (size_t i = window->count; i-- > 0;) {
         const waiting_operation *operation = waiting_at(window, i);
@@ -164,8 +160,12 @@ prism_status window_finish(operation_window *window) {
             needed[w] |= operation->ancestors[w];
         }
     }
+}
+
+prism_status window_finish(operation_window *window) {
+    window_drop_unneeded(window);
     while (window->count > 0) {
-        TRY(run_waiting(window, choose_next(window)));
+        TRY(window_run(window, choose_next(window)));
     }
     return PRISM_OK;
 }
@@ -196,9 +196,7 @@ static void find_ancestors(operation_window *window, uint64_t *row, waiting_oper
             words_flip(operation->ancestors, slot);
         }
     }
-    for (size_t w = 0; w < basis->slot_words; w++) {
-        operation->ancestor_count += count_bits(operation->ancestors[w]);
-    }
+    operation->ancestor_count = words_count(operation->ancestors, basis->slot_words);
 }
 
 static uint32_t enter_window(operation_window *window, const uint64_t *row,

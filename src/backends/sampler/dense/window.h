@@ -14,7 +14,7 @@ typedef enum ordering_rule {
     ORDER_TOWARDS_EARLIEST, /* one that the earliest measurement follows */
     ORDER_TOWARDS_NEAREST,  /* or the measurement that follows the fewest */
     ORDER_AS_WRITTEN,       /* always the earliest, promoting or not */
-    ORDERING_RULES
+    ORDER_DEFERRED          /* and each higher number: an attempt of deferral.h */
 } ordering_rule;
 
 typedef struct waiting_operation {
@@ -36,8 +36,12 @@ typedef struct operation_window {
     uint64_t *record; /* a whole form for each entry so far, which the window keeps up to date */
     size_t entries;
     uint64_t *signs; /* `branch_words` for each expectation */
-    size_t expectations;
+    size_t expectations, deferred;
 } operation_window;
+
+static inline waiting_operation *waiting_at(const operation_window *window, size_t place) {
+    return &window->slots[window->order[place]];
+}
 
 /* After the basis is made. The caller frees the window, and its basis with it. */
 prism_status window_create(operation_window *window, uint64_t entries);
@@ -52,6 +56,11 @@ void window_add_rotation(operation_window *window, uint64_t *axis, double half_t
 prism_status window_add_measurement(operation_window *window, uint64_t *product);
 prism_status window_add_expectation(operation_window *window, uint64_t *product);
 
+/* Runs the operation at a place in `order`, which follows none. */
+prism_status window_run(operation_window *window, size_t place);
+
+/* Once all have been added. */
+void window_drop_unneeded(operation_window *window);
 prism_status window_finish(operation_window *window);
 
 #endif
