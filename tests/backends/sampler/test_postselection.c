@@ -214,6 +214,25 @@ START_TEST(a_stream_of_accepted_shots_can_fail_and_go_on) {
 }
 END_TEST
 
+START_TEST(the_cpu_takes_over_without_losing_or_repeating_a_shot) {
+    draw_whole(ROTATED, PRISM_SAMPLE_EVERYTHING, 333);
+    whole.shots.chunk_shots = 64;
+    prism_context *eager =
+        CONTEXT_WITH({"PRISM_GPU_MODE", "auto"}, {"PRISM_GPU_DENSE_MIN_WORK", "1"});
+    ASSERT_OK(prism_context_start_gpu(eager));
+    uint64_t nth = 0;
+    do {
+        prism_sampler_destroy(whole.sampler);
+        whole.sampler = compile(eager, ROTATED, PRISM_SAMPLE_EVERYTHING);
+        whole.info = prism_sampler_get_info(whole.sampler);
+        test_standin()->fail_allocation = ++nth;
+        assert_accepted(MASK);
+    } while (test_standin()->fail_allocation == 0);
+    ck_assert_uint_gt(nth, 8);
+    prism_context_release(eager);
+}
+END_TEST
+
 /* ---- Expectations ---- */
 
 START_TEST(values_follow_the_bits) {
@@ -330,7 +349,9 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, the_other_calls_give_every_shot_with_its_values, 0,
                         ARRAY_LENGTH(CIRCUITS));
     tcase_add_loop_test(tests, values_are_drawn_in_place, 0, 2);
-    if (!test_on_standin()) {
+    if (test_on_standin()) {
+        tcase_add_test(tests, the_cpu_takes_over_without_losing_or_repeating_a_shot);
+    } else {
         tcase_add_test(tests, long_chunks_are_sifted_in_order);
         tcase_add_test(tests, a_chunk_is_sized_with_its_values);
     }
