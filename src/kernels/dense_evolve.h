@@ -258,12 +258,12 @@ SHARED_INLINE void project_pairs(step_pass pass, uint32_t tables, bool turned,
 /* ---- Branches ---- */
 
 SHARED_INLINE uint32_t likelier_branch(const dense_program *program, const dense_step *step,
-                                       const dense_team *team, lane_shots *shots, double weight0,
-                                       double weight1) {
+                                       const dense_team *team, lane_shots *shots, double chance0,
+                                       double chance1) {
     /* The path keeps its whole interval only if no other is possible. */
-    choose_branch(&shots->paths[0], weight0, weight1, 0, 0);
-    if (fabs(weight0 - weight1) > 1e-12 * (weight0 + weight1)) {
-        return weight1 > weight0;
+    choose_branch(&shots->paths[0], chance0, chance1, 0);
+    if (fabs(chance0 - chance1) > 1e-12) {
+        return chance1 > chance0;
     }
     uint64_t bits = 0;
     for (uint32_t w = 0; w < program->branch_words; w++) {
@@ -288,16 +288,18 @@ SHARED_INLINE bool take_branches(const dense_batch *batch, const dense_step *ste
                                  const lane_real weights[2], lane_real shares[2]) {
     const dense_program *program = &batch->program;
     dense_cell *signs = small_cell(team, program->key_words + (step->number + 1) / 64);
+    const lane_real total = weights[0] + weights[1];
+    const lane_real chances[2] = {weights[0] / total, weights[1] / total};
     bool rewrites = false;
     for (uint32_t lane = 0; lane < DENSE_LANES; lane++) {
-        const double weight0 = LANE(weights[0], lane), weight1 = LANE(weights[1], lane);
+        const double chance0 = LANE(chances[0], lane), chance1 = LANE(chances[1], lane);
         const uint32_t branch =
             shots->tie_forms
-                ? likelier_branch(program, step, team, shots, weight0, weight1)
-                : choose_branch(&shots->paths[lane], weight0, weight1, batch->random_key,
-                                shot_of_row(&batch->rows, shots->runs[lane].row));
-        const double scale = scale_for(branch ? weight1 : weight0);
-        rewrites |= branch || weight0 < 1e-100 || weight0 > 1e100;
+                ? likelier_branch(program, step, team, shots, chance0, chance1)
+                : choose_branch(&shots->paths[lane], chance0, chance1, batch->random_key);
+        const double weight = branch ? LANE(weights[1], lane) : LANE(weights[0], lane),
+                     scale = scale_for(weight);
+        rewrites |= branch | (weight < 1e-100) | (weight > 1e100);
         const bool selects = step->kind == STEP_SELECT;
         LANE(shares[0], lane) = selects && branch ? 0 : scale;
         LANE(shares[1], lane) = selects ? branch * scale : (1 - 2.0 * branch) * scale;
@@ -309,6 +311,18 @@ SHARED_INLINE bool take_branches(const dense_batch *batch, const dense_step *ste
 }
 
 /* ---- The program ---- */
+
+/* Runs a statement with `name` as a number up to `most`. The CPU gets a copy of it for each value.
+ * Uniform branches cost a GPU less than compiling those would. */
+#ifdef __CUDACC_RTC__
+#define KNOWING(name, value, most, ...)                                                            \
+    for (uint32_t name = (value), once = 1; once; once = 0)                                        \
+    __VA_ARGS__
+#else
+#define KNOWING(name, value, most, ...)                                                            \
+    _Pragma("GCC unroll 8") for (uint32_t name = 0; (name) <= (most);                              \
+                                 (name)++) if ((name) == (uint32_t)(value)) __VA_ARGS__
+#endif
 
 SHARED_INLINE void run_on_pairs(const dense_batch *batch, const dense_step *step,
                                 const dense_team *team, lane_shots *shots, const step_pass *pass,
@@ -345,23 +359,12 @@ SHARED_INLINE void run_step(const dense_batch *batch, const dense_step *step,
     }
     const step_pass pass = start_pass(&batch->program, step, team);
     if (step->kind == STEP_PHASES) {
-        apply_phases(pass, step->tables);
-    }
-#ifdef __CUDACC_RTC__ /* uniform branches cost a GPU less than compiling every case would */
-    else {
-        run_on_pairs(batch, step, team, shots, &pass, step->tables > 0, pass.turns_partner);
-    }
-#else
-    else if (step->tables > 0 && pass.turns_partner) {
-        run_on_pairs(batch, step, team, shots, &pass, 1, true);
-    } else if (step->tables > 0) {
-        run_on_pairs(batch, step, team, shots, &pass, 1, false);
-    } else if (pass.turns_partner) {
-        run_on_pairs(batch, step, team, shots, &pass, 0, true);
+        KNOWING(tables, step->tables, STEP_MAX_TABLES, apply_phases(pass, tables));
     } else {
-        run_on_pairs(batch, step, team, shots, &pass, 0, false);
+        KNOWING(tables, step->tables > 0, 1,
+                KNOWING(turned, step->turns_partner, 1,
+                        run_on_pairs(batch, step, team, shots, &pass, tables, turned)));
     }
-#endif
     team_barrier(team);
 }
 

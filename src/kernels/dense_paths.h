@@ -19,6 +19,7 @@
 typedef struct path_interval {
     uint64_t uniform, low, width;
     uint32_t redraws; /* after one, the path has no single interval */
+    uint64_t shot;
 } path_interval;
 
 SHARED_INLINE uint64_t uniform_from(uint64_t random) {
@@ -29,22 +30,28 @@ SHARED_FUNCTION uint64_t path_uniform(uint64_t random_key, uint64_t shot, uint32
     return uniform_from(philox_low_half(philox(random_key, shot, redraws)));
 }
 
+SHARED_INLINE uint64_t part_of(uint64_t width, double chance) {
+    return (uint64_t)(int64_t)(2 * chance * (double)(int64_t)(width / 2));
+}
+
 /* The rarer outcome's part is measured out, so that it keeps its precision, and is empty if only
  * rounding gave it weight. A new number is drawn before the interval gets too coarse for it. */
-SHARED_INLINE uint32_t choose_branch(path_interval *path, double weight0, double weight1,
-                                     uint64_t random_key, uint64_t shot) {
-    const double rarer = (weight0 < weight1 ? weight0 : weight1) / (weight0 + weight1);
-    if (rarer * (double)WHOLE_INTERVAL >= 1 && rarer * (double)path->width < 4294967296.0 &&
-        path->width < WHOLE_INTERVAL >> 7) {
-        path->uniform = path_uniform(random_key, shot, ++path->redraws);
+SHARED_INLINE uint32_t choose_branch(path_interval *path, double chance0, double chance1,
+                                     uint64_t random_key) {
+    const double rarer = chance0 < chance1 ? chance0 : chance1;
+    if (path->width < WHOLE_INTERVAL >> 7 && rarer * (double)WHOLE_INTERVAL >= 1 &&
+        part_of(path->width, rarer) >> 32 == 0) {
+        path->uniform = path_uniform(random_key, path->shot, ++path->redraws);
         path->low = 0;
         path->width = WHOLE_INTERVAL;
     }
-    const uint64_t part = (uint64_t)(int64_t)(rarer * (double)path->width);
-    const uint64_t zero_width = weight0 < weight1 ? part : path->width - part;
+    const uint64_t part = part_of(path->width, rarer);
+    const uint64_t zero_width =
+        part + ((path->width - 2 * part) & ((uint64_t)(chance0 < chance1) - 1));
     const uint32_t branch = path->uniform - path->low >= zero_width;
-    path->low += branch ? zero_width : 0;
-    path->width = branch ? path->width - zero_width : zero_width;
+    const uint64_t if_one = 0 - (uint64_t)branch; /* masks, as a CPU would mispredict */
+    path->low += zero_width & if_one;
+    path->width = zero_width + ((path->width - 2 * zero_width) & if_one);
     return branch;
 }
 
@@ -54,7 +61,7 @@ SHARED_INLINE uint32_t choose_branch(path_interval *path, double weight0, double
 enum { ENTRY_WIDTH, ENTRY_LOW, ENTRY_KEY };
 #define ENTRY_CLAIMED (~(uint64_t)0) /* as its width; an empty one has 0 */
 #define NO_ENTRY 0xffffffffU
-enum { CACHE_LEVELS = 10 };
+enum { CACHE_LEVELS = 9, SHORT_ENTRY_WORDS = 4 };
 
 /* Looking up and filling are separate stages, so nobody reads an entry while it is written. */
 typedef struct path_cache {
@@ -69,7 +76,7 @@ SHARED_INLINE uint64_t *cache_entry(const path_cache *cache, uint32_t slot) {
 
 SHARED_INLINE uint32_t cache_slot(const path_cache *cache, uint64_t key_hash, uint64_t uniform,
                                   uint32_t level) {
-    const uint64_t top = uniform >> (63 - cache->first_bits - level * (level + 2) / 6);
+    const uint64_t top = uniform >> (63 - cache->first_bits - (2 * level - (level > 0)));
     return (uint32_t)((key_hash + 16 * top + level) * 0x9e3779b97f4a7c15ULL >>
                       (64 - cache->slot_bits));
 }
@@ -107,8 +114,9 @@ SHARED_INLINE uint64_t *batch_row(const dense_batch *batch, uint32_t row) {
 }
 
 SHARED_INLINE path_interval whole_interval(const dense_batch *batch, uint32_t row) {
-    const path_interval path = {path_uniform(batch->random_key, shot_of_row(&batch->rows, row), 0),
-                                0, WHOLE_INTERVAL, 0};
+    const uint64_t shot = shot_of_row(&batch->rows, row);
+    const path_interval path = {path_uniform(batch->random_key, shot, 0), 0, WHOLE_INTERVAL, 0,
+                                shot};
     return path;
 }
 

@@ -157,7 +157,7 @@ static double dense_share(const prism_sampler *sampler, uint64_t shots) {
     if (!dense || shots == 0) {
         return 0;
     }
-    const double paths = exp2(fmin((double)dense->key_bits + dense->branches, 64));
+    const double paths = exp2(fmin(2 * dense->key_entropy + dense->branches, 64));
     return fmin(paths / (double)shots, dense->keyless_flips ? SHARE_OF_RARE_KEYS : 1);
 }
 

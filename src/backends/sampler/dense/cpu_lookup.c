@@ -47,10 +47,25 @@ static void start_group(const dense_batch *batch, uint32_t first, uint32_t count
     }
 }
 
+__attribute__((noinline)) static void look_up_each(const dense_batch *batch, const uint32_t *rows,
+                                                   const uint64_t *uniforms, uint32_t count,
+                                                   uint32_t level) {
+    for (uint32_t i = 0; i < count; i++) {
+        look_up_row(batch, rows[i], uniforms[i], level);
+    }
+}
+
 /* Leaves in the group the rows that the level does not settle. */
 SHARED_INLINE void try_level(const dense_batch *shared, row_group *group, uint32_t level,
-                             uint32_t key_words, uint32_t flip_words) {
-    const dense_batch batch = *shared; /* a copy, which stores to rows cannot change */
+                             uint32_t key_words, uint32_t flip_words, bool one_word) {
+    dense_batch batch = *shared; /* a copy, which stores to rows cannot change */
+    static const uint32_t FIRST_WORD = 0;
+    if (one_word) {
+        batch.rows.row_words = 1;
+        batch.program.first_key_word = 0;
+        batch.program.flip_places = &FIRST_WORD;
+        batch.cache.entry_words = SHORT_ENTRY_WORDS;
+    }
     const uint64_t *entries[GROUP_ROWS];
     const uint32_t count = group->count;
     for (uint32_t i = 0; i < count; i++) {
@@ -62,13 +77,15 @@ SHARED_INLINE void try_level(const dense_batch *shared, row_group *group, uint32
             &batch.cache, cache_slot(&batch.cache, group->hashes[i], group->uniforms[i], level));
         __builtin_prefetch(entries[i]);
     }
-    uint32_t left = 0;
+    uint32_t left = 0, open = 0, open_rows[GROUP_ROWS];
+    uint64_t open_uniforms[GROUP_ROWS];
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t number = group->rows[i];
         const uint64_t uniform = group->uniforms[i],
                        width = atomic_load64(&entries[i][ENTRY_WIDTH]);
         if (__builtin_expect(width == 0 || width == ENTRY_CLAIMED, 0)) {
-            look_up_row(shared, number, uniform, level);
+            open_rows[open] = number;
+            open_uniforms[open++] = uniform;
             continue;
         }
         uint64_t *row = batch_row(&batch, number);
@@ -80,31 +97,32 @@ SHARED_INLINE void try_level(const dense_batch *shared, row_group *group, uint32
         left += !holds;
     }
     group->count = left;
+    look_up_each(shared, open_rows, open_uniforms, open, level);
 }
 
 SHARED_INLINE void try_levels(const dense_batch *batch, row_group *group, uint32_t key_words,
-                              uint32_t flip_words) {
-    try_level(batch, group, 0, key_words, flip_words);
+                              uint32_t flip_words, bool one_word) {
+    try_level(batch, group, 0, key_words, flip_words, one_word);
     for (uint32_t level = 1; level < CACHE_LEVELS && group->count > 0; level++) {
-        try_level(batch, group, level, key_words, flip_words);
+        try_level(batch, group, level, key_words, flip_words, one_word);
     }
 }
 
 void ISA_KERNEL(const dense_batch *batch, uint32_t first, uint32_t end) {
     const dense_program *program = &batch->program;
     const bool only_flips = !batch->expectations && batch->postselect_words == 0;
+    const bool one_word = only_flips && batch->rows.row_words == 1 && program->flip_words == 1 &&
+                          batch->cache.entry_words == SHORT_ENTRY_WORDS;
     for (; first < end; first += GROUP_ROWS) {
         row_group group;
         start_group(batch, first, end - first < GROUP_ROWS ? end - first : GROUP_ROWS, &group);
-        if (only_flips && program->key_words == 0 && program->flip_words == 1) {
-            try_levels(batch, &group, 0, 1);
-        } else if (only_flips && program->key_words == 1 && program->flip_words == 1) {
-            try_levels(batch, &group, 1, 1);
+        if (one_word && program->key_words == 0) {
+            try_levels(batch, &group, 0, 1, true);
+        } else if (one_word) {
+            try_levels(batch, &group, 1, 1, true);
         } else if (only_flips) {
-            try_levels(batch, &group, program->key_words, program->flip_words);
+            try_levels(batch, &group, program->key_words, program->flip_words, false);
         }
-        for (uint32_t i = 0; i < group.count; i++) {
-            look_up_row(batch, group.rows[i], group.uniforms[i], only_flips ? CACHE_LEVELS : 0);
-        }
+        look_up_each(batch, group.rows, group.uniforms, group.count, only_flips ? CACHE_LEVELS : 0);
     }
 }

@@ -120,6 +120,26 @@ static prism_status add_flips(dense_plan *plan, const operation_list *list, uint
 
 /* ---- The plan ---- */
 
+static double source_entropy(const row_network *rows, index_range stored, double probability) {
+    const net_effect effect = stored_effect(open_block(rows->net), stored);
+    const bool flips_key = effect.count > 0 && effect.variables[0] < rows->key_variables;
+    return flips_key && probability > 0 ? fmin(1, probability * log2(M_E / probability)) : 0;
+}
+
+static double key_entropy(const row_network *rows, size_t key_bits) {
+    const net_block *block = open_block(rows->net);
+    double bits = 0;
+    for (size_t i = 0; i < block->mechanisms.count; i++) {
+        const mechanism *source = &block->mechanisms.items[i];
+        bits += source_entropy(rows, source->effect, -expm1(-2 * source->rate) / 2);
+    }
+    for (size_t i = 0; i < block->outcomes.count; i++) {
+        const choice_outcome *outcome = &block->outcomes.items[i];
+        bits += source_entropy(rows, outcome->effect, outcome->probability);
+    }
+    return fmin(bits, (double)key_bits);
+}
+
 static dense_program program_shape(const operation_list *list, const step_list *steps,
                                    const key_basis *keys, const row_network *rows) {
     dense_program program = {
@@ -168,6 +188,7 @@ prism_status dense_plan_create(const operation_list *list, step_list *steps, con
         .branches = list->branches,
         .operations = list->operations.count,
         .key_bits = keys->bits,
+        .key_entropy = key_entropy(rows, keys->bits),
         .visits = steps->visits,
         .work = steps->work,
     };

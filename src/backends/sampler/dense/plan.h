@@ -14,6 +14,7 @@ typedef struct dense_plan {
     uint32_t row_words, peak_active, branches;
     uint64_t operations, key_bits;
     double visits, work; /* as in a step_list */
+    double key_entropy;  /* in bits, roughly */
     bool flips_outputs;
     /* If shots with no key all take one path: a row of what that flips. Otherwise NULL. */
     uint64_t *keyless_flips;

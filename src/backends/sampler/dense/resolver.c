@@ -4,12 +4,14 @@
 
 enum {
     LEAST_SLOT_BITS = 4,
-    GROWTH_BITS = 3,
+    GROWTH_BITS = 2,
     /* Asking what memory is free costs more than using this much. */
     SMALL_BYTES = 32 << 20,
     COUNT_WORDS = 16,
     LIST_BYTES_PER_ROW = sizeof(dense_run) + 2 * sizeof(uint32_t)
 };
+
+static const double SECONDS_PER_BYTE = 4e-9;
 
 static size_t aligned_size(size_t bytes) {
     return (bytes + 63) / 64 * 64;
@@ -64,14 +66,14 @@ prism_status reserve_teams(const workplace *place, gpu_buffer *cells, uint64_t b
 static uint32_t entry_words(const dense_program *program) {
     const uint32_t words =
         ENTRY_KEY + program->key_words + program->flip_words + program->value_count;
-    return words <= 4 ? 4 : words <= 8 ? 8 : words;
+    return words <= SHORT_ENTRY_WORDS ? SHORT_ENTRY_WORDS : words <= 8 ? 8 : words;
 }
 
 /* With few keys and a cheap program, level 0 can afford an entry for each small part of the
  * interval, and then nearly always holds the path. */
 static uint32_t first_level_bits(const dense_plan *plan) {
     const double affordable = 22 - log2(1 + plan->work);
-    const double bits = fmin(fmin(plan->branches + 5.0, 12), affordable) - (double)plan->key_bits;
+    const double bits = fmin(fmin(plan->branches + 5.0, 12), affordable) - plan->key_entropy;
     return plan->branches > 0 && bits > 0 ? (uint32_t)bits : 0;
 }
 
@@ -80,13 +82,17 @@ uint64_t resolver_least_bytes(const dense_plan *plan, uint64_t rows) {
            (sizeof(uint64_t) * entry_words(&plan->program) << LEAST_SLOT_BITS);
 }
 
-/* A cache that is half full is replaced by an empty one several times its size. */
+/* A cache that is half full is replaced by an empty one several times its size. On the host, that
+ * waits until its misses have cost more than the new pages will. */
 static prism_status prepare_cache(dense_resolver *resolver, const dense_plan *plan,
                                   const workplace *place, uint64_t rows) {
     path_cache *cache = &resolver->cache;
     const double useful_bits = (double)plan->key_bits + plan->branches + 8;
     uint32_t bits = (uint32_t)fmin(highest_bit(rows) + 1, useful_bits);
-    if (cache->entries && 2 * resolver->claims > bit_mask(cache->slot_bits)) {
+    const double held_seconds =
+        place->stream ? 0 : (double)resolver->entries.bytes * SECONDS_PER_BYTE;
+    if (cache->entries && 2 * resolver->claims > bit_mask(cache->slot_bits) &&
+        (double)resolver->runs * dense_run_seconds(plan) >= ldexp(held_seconds, GROWTH_BITS)) {
         bits = bits > cache->slot_bits + GROWTH_BITS ? bits : cache->slot_bits + GROWTH_BITS;
     }
     if (resolver->cache_is_full || (cache->entries && bits < cache->slot_bits + GROWTH_BITS)) {
@@ -106,7 +112,7 @@ static prism_status prepare_cache(dense_resolver *resolver, const dense_plan *pl
     TRY(work_reserve(place, &resolver->entries, entry_bytes << bits));
     *cache = (path_cache){resolver->entries.memory, entry_words(&plan->program), bits,
                           first_level_bits(plan)};
-    resolver->claims = 0;
+    resolver->claims = resolver->runs = 0;
     return work_zero(place, cache->entries, (size_t)cache->entry_words << bits);
 }
 
@@ -140,6 +146,7 @@ static prism_status finish_in_rounds(dense_resolver *resolver, const dense_plan 
         batch->run_count = counts[COUNT_RUNS];
         TRY(batch->run_count ? device->run(plan, place, batch, &resolver->cells) : PRISM_OK);
         *runs += counts[COUNT_RUNS];
+        resolver->runs += counts[COUNT_RUNS];
         resolver->claims += counts[COUNT_CLAIMS];
         batch->pending = deferred;
         batch->pending_count = counts[COUNT_DEFERRED];

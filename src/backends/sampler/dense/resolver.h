@@ -16,8 +16,8 @@ typedef struct dense_resolver {
     dense_program program;
     gpu_buffer entries, lists, cells;
     path_cache cache;
-    uint64_t claims;    /* on the cache since it was made */
-    bool cache_is_full; /* in size */
+    uint64_t claims, runs; /* since the cache was made */
+    bool cache_is_full;    /* in size */
 } dense_resolver;
 
 /* The batch has its rows, fewer than 2^31, its expectations and its postselection. Adds to `*runs`.

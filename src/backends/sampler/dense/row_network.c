@@ -88,6 +88,7 @@ static net_effect pushed_effect(const network_copy *copy) {
 static prism_status add_narrow_coins(network_copy *copy) {
     net_variable first = 0;
     TRY(network_add_outputs(copy->made->net, 64 * copy->made->row_words, &first));
+    copy->made->key_variables = 64 * copy->made->row_words - copy->outputs;
     FOR_EACH_BIT (bit, copy->coin_bits.words, NULL, NARROW_ROW_WORDS) {
         copy->variables.count = 0;
         TRY(push_row(copy, copy->coins[bit]));
@@ -127,6 +128,7 @@ static prism_status rename_variables(network_copy *copy) {
         TRY(bits > NETWORK_NEAR_OUTPUTS ? network_add_relay(net, (net_effect){&output, 1}, key)
                                         : PRISM_OK);
     }
+    copy->made->key_variables = (uint32_t)open_block(net)->variables.count;
     for (size_t v = 0; v < copy->keys->first_key; v++) {
         copy->renamed[v] = NO_VARIABLE;
         copy->variables.count = 0;

@@ -7,8 +7,9 @@
 typedef struct row_network {
     network *net; /* of one block, with an output for each bit of a row */
     plan_layout layout;
-    uint32_t row_words; /* of 64 bits; at least 1 */
-    uint32_t first_key; /* the bit of a row at which the key starts */
+    uint32_t row_words;     /* of 64 bits; at least 1 */
+    uint32_t first_key;     /* the bit of a row at which the key starts */
+    uint32_t key_variables; /* those below this number flip the key, or nothing */
 } row_network;
 
 /* From a network that find_keys() has rewritten, with `outputs` outputs. The caller destroys

@@ -23,9 +23,9 @@ static uint64_t stored_place(const step_builder *builder) {
     return builder->stored_high ? FROM_END + bit_mask(builder->stored_bits) : 0;
 }
 
-/* A table should be much smaller than the state that it serves. */
+/* A table should be smaller than the state that it serves. */
 static uint32_t widest_table(uint32_t bits) {
-    return bits < 5 ? 3 : bits - 2 < TABLE_MAX_BITS ? bits - 2 : TABLE_MAX_BITS;
+    return bits < 4 ? 3 : bits - 1 < TABLE_MAX_BITS ? bits - 1 : TABLE_MAX_BITS;
 }
 
 static item_word word_of_index(const step_builder *builder, const dense_step *step, uint32_t index,
