@@ -99,6 +99,7 @@ static prism_status plan_rows(prism_context *context, const prism_circuit *circu
     parts->reference = (const uint8_t *)made.reference;
     parts->rows = (row_stages){.outputs = (uint32_t)record_length(circuit, options->record),
                                .reference = made.reference,
+                               .faults = options->faults,
                                .dense = made.dense};
     if (status == PRISM_OK && options->exact_faults) {
         status = exact_faults_create(made.rows.net, options->faults, &parts->rows.exact);

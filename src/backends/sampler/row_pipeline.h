@@ -11,6 +11,7 @@ typedef struct row_stages {
     sampling_plan *plan;
     uint32_t outputs;
     uint64_t *reference; /* a row, on the host */
+    uint64_t faults;     /* that `exact` adds */
     exact_faults *exact;
     dense_plan *dense;
 } row_stages;

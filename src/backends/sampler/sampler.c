@@ -111,6 +111,7 @@ void prism_sampler_destroy(prism_sampler *sampler) {
 
 static void describe_stages(const row_stages *stages, prism_sampler_info *info) {
     if (stages->exact) {
+        info->faults_per_shot = (double)stages->faults;
         info->noise_sites = exact_faults_totals(stages->exact)->sites;
         info->exact_faults_probability = exact_faults_totals(stages->exact)->probability;
     }

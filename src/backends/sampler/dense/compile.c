@@ -7,8 +7,10 @@
 
 /* Another order is tried while a pass costs less than this many runs of the best program so far,
  * and a program is run once just to learn its path if it costs less than this much work. */
-static const double RUNS_PER_PASS = 1e4, CHEAP_WORK = 1e7;
+static const double RUNS_PER_PASS = 1e3, CHEAP_WORK = 1e7;
 static const double SMALL_SHOT_BYTES = 0x1p26;
+
+enum { DEFERRED_RULES = 5 };
 
 typedef struct ordered_program {
     operation_list list;
@@ -41,10 +43,12 @@ static prism_status choose_order(compilation *job) {
     TRY(noise_of_rotations(&job->swept, circuit->totals.rotations, &job->noise));
     const forward_task task = {circuit, job->options->record, &job->swept, job->noise};
     const double pass_work = (double)circuit->totals.operations * (100 + job->swept.qubits / 8.0);
-    const ordering_rule rules = ORDER_DEFERRED + (circuit->totals.expectations ? 0 : 32);
+    const ordering_rule rules =
+        ORDER_DEFERRED + (circuit->totals.expectations ? 0 : DEFERRED_RULES);
     for (ordering_rule rule = 0; rule < rules; rule++) {
         ordered_program *tried = &job->candidate;
         TRY(forward_pass(&task, rule, &tried->list));
+        const bool gave_up = tried->list.peak_active == UINT32_MAX;
         TRY(tried->list.peak_active <= DENSE_MAX_QUBITS
                 ? steps_from_operations(&tried->list, &tried->steps)
                 : PRISM_OK);
@@ -54,7 +58,8 @@ static prism_status choose_order(compilation *job) {
             *tried = beaten;
         }
         ordered_program_free(tried);
-        if (pass_work > RUNS_PER_PASS * cost_of(&job->best)) {
+        if (gave_up ||
+            pass_work * rule_beam_width(rule + 1) > RUNS_PER_PASS * cost_of(&job->best)) {
             break;
         }
     }

@@ -1,9 +1,7 @@
 #include "backends/sampler/dense/deferral.h"
 
+#include "backends/sampler/dense/span_order.h"
 #include "support/error.h"
-
-/* Promotions are counted only this far. */
-enum { MOST_COUNTED = DENSE_MAX_QUBITS + 1 };
 
 bool deferral_has_room(const operation_window *window) {
     return window->deferred < MOST_DEFERRED && window->count < 64 * window->basis.slot_words;
@@ -48,10 +46,11 @@ typedef struct deferred_product {
 
 typedef struct product_search {
     operation_window *window;
-    uint32_t attempt;
     deferred_product *products;
     size_t count;
-    uint64_t *echelon; /* MOST_COUNTED rows of X bits */
+    size_t words;
+    uint64_t *promotions; /* `words` for each slot */
+    ARRAY_OF(uint64_t) needs;
 } product_search;
 
 static void list_products(product_search *search) {
@@ -144,78 +143,101 @@ static void update_products(product_search *search) {
 
 /* ---- Choosing the order ---- */
 
-/* How many qubits running all these rotations would promote, or `enough` if that is fewer. */
-static uint32_t count_promotions(const product_search *search, const uint64_t *rotations,
-                                 uint32_t enough) {
-    const moving_basis *basis = &search->window->basis;
+/* Gives each waiting rotation's promotion in the fewest bits: those at which a basis of them all
+ * starts. */
+static prism_status find_promotions(product_search *search) {
+    const operation_window *window = search->window;
+    const moving_basis *basis = &window->basis;
     const size_t words = basis->shape.qubit_words;
-    size_t pivots[MOST_COUNTED];
-    uint32_t rank = 0;
-    for (size_t slot = words_next_bit(rotations, NULL, basis->slot_words, 0);
-         slot != NO_BIT && rank < enough;
-         slot = words_next_bit(rotations, NULL, basis->slot_words, slot + 1)) {
-        uint64_t *row = search->echelon + rank * words;
-        memcpy(row, row_x(slot_row(basis, slot)), words * sizeof *row);
-        for (uint32_t i = 0; i < rank; i++) {
-            if (words_bit(row, pivots[i])) {
-                words_xor(row, search->echelon + i * words, words);
+    uint64_t *all = NULL;
+    TRY(ALLOCATE(&all, window->count * words));
+    for (size_t i = 0; i < window->count; i++) {
+        for (size_t w = 0; waiting_at(window, i)->kind == DENSE_ROTATE && w < words; w++) {
+            all[i * words + w] = row_x(slot_row(basis, window->order[i]))[w] & basis->dormant[w];
+        }
+    }
+    const uint32_t rank = span_reduce(all, (uint32_t)window->count, words);
+    search->words = rank / 64 + 1;
+    const prism_status status =
+        ALLOCATE(&search->promotions, 64 * basis->slot_words * search->words);
+    for (uint32_t bit = 0; status == PRISM_OK && bit < rank; bit++) {
+        const size_t qubit = words_next_bit(all + bit * words, NULL, words, 0);
+        FOR_EACH_BIT (slot, basis->slots_in_use, NULL, basis->slot_words) {
+            if (words_bit(row_x(slot_row(basis, slot)), qubit)) {
+                words_flip(search->promotions + slot * search->words, bit);
             }
         }
-        pivots[rank] = words_next_bit(row, basis->dormant, words, 0);
-        rank += pivots[rank] != NO_BIT;
     }
-    return rank;
+    free(all);
+    return status;
 }
 
-/* The product that promotes the fewest qubits. */
-static uint32_t choose_product(const product_search *search) {
-    uint32_t best = 0, fewest = MOST_COUNTED - 1;
-    uint64_t best_tie = UINT64_MAX;
+static prism_status order_products(product_search *search, uint32_t beam_width, uint32_t *slots) {
+    const operation_window *window = search->window;
+    TRY(find_promotions(search));
+    const size_t words = search->words;
+    uint32_t starts[MOST_DEFERRED + 1] = {0};
     for (size_t i = 0; i < search->count; i++) {
-        const uint32_t slot = search->products[i].slot;
-        const waiting_operation *operation = &search->window->slots[slot];
-        const uint32_t promotions = count_promotions(search, operation->ancestors, fewest + 1);
-        const uint64_t tie = (search->attempt % 2 ? 0 : (uint64_t)operation->ancestor_count << 32) |
-                             philox(search->attempt, slot, 0).word[0];
-        if (i == 0 || promotions < fewest || (promotions == fewest && tie < best_tie)) {
-            best = slot;
-            best_tie = tie;
-            fewest = promotions < fewest ? promotions : fewest;
+        const waiting_operation *product = &window->slots[search->products[i].slot];
+        TRY(ARRAY_RESERVE(&search->needs, product->ancestor_count * words + 1));
+        uint64_t *first = search->needs.items + search->needs.count, *next = first;
+        FOR_EACH_BIT (slot, product->ancestors, NULL, window->basis.slot_words) {
+            memcpy(next, search->promotions + slot * words, words * sizeof *next);
+            next += words;
         }
+        starts[i + 1] = starts[i] + span_reduce(first, product->ancestor_count, words);
+        search->needs.count = starts[i + 1] * words;
     }
-    return best;
-}
-
-static prism_status run_products(product_search *search) {
-    operation_window *window = search->window;
-    window_drop_unneeded(window);
-    list_products(search);
-    for (update_products(search); search->count > 0; update_products(search)) {
-        const uint32_t target = choose_product(search);
-        for (size_t i = 0; window->slots[target].ancestor_count > 0;) {
-            if (words_bit(window->slots[target].ancestors, window->order[i])) {
-                TRY(window_run(window, i));
-            } else {
-                i++;
-            }
-        }
-        size_t place = 0;
-        while (window->order[place] != target) {
-            place++;
-        }
-        TRY(window_run(window, place));
+    TRY(span_order(&(needed_spaces){search->count, words, starts, search->needs.items}, beam_width,
+                   slots));
+    for (size_t i = 0; i < search->count; i++) {
+        slots[i] = search->products[slots[i]].slot;
     }
     return PRISM_OK;
 }
 
-prism_status deferral_finish(operation_window *window, uint32_t attempt) {
-    product_search search = {.window = window, .attempt = attempt};
-    TRY(ALLOCATE(&search.products, window->deferred));
-    prism_status status = ALLOCATE(&search.echelon, MOST_COUNTED * window->basis.shape.qubit_words);
-    if (status == PRISM_OK) {
-        status = run_products(&search);
+static prism_status run_with_ancestors(operation_window *window, uint32_t target) {
+    for (size_t place = 0; window->slots[target].ancestor_count > 0;) {
+        if (words_bit(window->slots[target].ancestors, window->order[place])) {
+            TRY(window_run(window, place));
+        } else {
+            place++;
+        }
     }
+    size_t place = 0;
+    while (window->order[place] != target) {
+        place++;
+    }
+    return window_run(window, place);
+}
+
+/* Products get lighter as rotations run, and one that needs none goes out of turn. */
+static prism_status run_products(product_search *search, uint32_t beam_width) {
+    operation_window *window = search->window;
+    uint32_t slots[MOST_DEFERRED] = {0};
+    TRY(ALLOCATE(&search->products, window->deferred));
+    window_drop_unneeded(window);
+    list_products(search);
+    update_products(search);
+    TRY(order_products(search, beam_width, slots));
+    for (size_t turn = 0; search->count > 0; update_products(search)) {
+        while (!words_bit(window->basis.slots_in_use, slots[turn])) {
+            turn++;
+        }
+        uint32_t target = slots[turn];
+        for (size_t i = 0; i < search->count; i++) {
+            target = search->products[i].weight == 0 ? search->products[i].slot : target;
+        }
+        TRY(run_with_ancestors(window, target));
+    }
+    return PRISM_OK;
+}
+
+prism_status deferral_finish(operation_window *window, uint32_t beam_width) {
+    product_search search = {.window = window};
+    const prism_status status = run_products(&search, beam_width);
     free(search.products);
-    free(search.echelon);
+    free(search.promotions);
+    free(search.needs.items);
     return status;
 }

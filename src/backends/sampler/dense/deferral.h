@@ -21,7 +21,7 @@ prism_status deferral_add_measurement(operation_window *window, uint64_t *produc
 /* Negates the row where the form is 1. The form's waiting symbols are deferred outcomes. */
 void deferral_negate_if(const operation_window *window, uint64_t *row, const uint64_t *form);
 
-/* In place of window_finish(). Each `attempt` breaks ties in its own way. */
-prism_status deferral_finish(operation_window *window, uint32_t attempt);
+/* In place of window_finish(). A wider beam takes longer to find a better order. */
+prism_status deferral_finish(operation_window *window, uint32_t beam_width);
 
 #endif

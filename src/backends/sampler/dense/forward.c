@@ -307,7 +307,7 @@ static prism_status walk_circuit(forward_walk *walk, operation_list *list) {
         list->peak_active = UINT32_MAX;
         return PRISM_OK;
     }
-    TRY(walk->defers ? deferral_finish(&walk->window, walk->window.rule - ORDER_DEFERRED)
+    TRY(walk->defers ? deferral_finish(&walk->window, rule_beam_width(walk->window.rule))
                      : window_finish(&walk->window));
     collect_outputs(walk, list->output_forms);
     return PRISM_OK;

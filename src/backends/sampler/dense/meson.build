@@ -11,6 +11,7 @@ library_sources += files(
   'resolver_cpu.c',
   'resolver_gpu.c',
   'row_network.c',
+  'span_order.c',
   'steps.c',
   'window.c',
 )

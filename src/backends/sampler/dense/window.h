@@ -14,7 +14,7 @@ typedef enum ordering_rule {
     ORDER_TOWARDS_EARLIEST, /* one that the earliest measurement follows */
     ORDER_TOWARDS_NEAREST,  /* or the measurement that follows the fewest */
     ORDER_AS_WRITTEN,       /* always the earliest, promoting or not */
-    ORDER_DEFERRED          /* and each higher number: an attempt of deferral.h */
+    ORDER_DEFERRED          /* by deferral.h; each higher number searches harder */
 } ordering_rule;
 
 typedef struct waiting_operation {
@@ -38,6 +38,10 @@ typedef struct operation_window {
     uint64_t *signs; /* `branch_words` for each expectation */
     size_t expectations, deferred;
 } operation_window;
+
+static inline uint32_t rule_beam_width(ordering_rule rule) {
+    return rule < ORDER_DEFERRED ? 1 : 4U << 2 * (rule - ORDER_DEFERRED);
+}
 
 static inline waiting_operation *waiting_at(const operation_window *window, size_t place) {
     return &window->slots[window->order[place]];
