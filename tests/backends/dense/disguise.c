@@ -63,7 +63,7 @@ char *disguised(const char *text, disguise style, uint64_t seed) {
     return out.items;
 }
 
-uint64_t undisguised(const step_list *small, disguise style, prism_record_kind kind,
+uint64_t undisguised(const simple_circuit *small, disguise style, prism_record_kind kind,
                      const uint64_t *outputs) {
     const bool parities = kind != PRISM_SAMPLE_MEASUREMENTS;
     const bool records = kind != PRISM_SAMPLE_DETECTORS;

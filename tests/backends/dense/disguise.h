@@ -18,7 +18,7 @@ typedef struct disguise {
 char *disguised(const char *text, disguise style, uint64_t seed);
 
 /* The outputs that the small circuit has too. */
-uint64_t undisguised(const step_list *small, disguise style, prism_record_kind kind,
+uint64_t undisguised(const simple_circuit *small, disguise style, prism_record_kind kind,
                      const uint64_t *outputs);
 
 #endif

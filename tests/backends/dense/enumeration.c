@@ -1,6 +1,7 @@
 #include "enumeration.h"
 
-#include "backends/sampler/forward.h"
+#include "backends/sampler/dense/pauli_rows.h"
+#include "backends/stabilizer/twin.h"
 
 #include <math.h>
 
@@ -19,7 +20,7 @@ typedef struct row_odds {
 static void add_effect(const row_odds *self, index_range range, uint64_t *row) {
     const net_effect effect = stored_effect(self->block, range);
     for (size_t i = 0; i < effect.count; i++) {
-        xor_words(row, self->flips + effect.variables[i] * self->words, self->words);
+        words_xor(row, self->flips + effect.variables[i] * self->words, self->words);
     }
 }
 
@@ -29,8 +30,7 @@ static void find_flips(row_odds *self) {
         uint64_t *row = self->flips + v * self->words;
         add_effect(self, self->block->variables.items[v].targets, row);
         if (self->block->variables.items[v].kind == VARIABLE_OUTPUT) {
-            bit--;
-            row[bit / 64] ^= UINT64_C(1) << bit % 64;
+            words_flip(row, --bit);
         }
     }
 }
@@ -41,8 +41,8 @@ static size_t set_of(row_odds *self, index_range effect) {
     add_effect(self, effect, row);
     size_t set = 0;
     for (size_t i = 0; i < self->rank; i++) {
-        if (bit_of((const uint8_t *)row, self->pivots[i])) {
-            xor_words(row, self->basis + i * self->words, self->words);
+        if (words_bit(row, self->pivots[i])) {
+            words_xor(row, self->basis + i * self->words, self->words);
             set |= (size_t)1 << i;
         }
     }
@@ -115,7 +115,7 @@ static bool enumerate_paths(const compiled_rows *made, const uint64_t *drawn, do
         if (path.low != next || path.width == 0 || path.width > WHOLE_INTERVAL - next) {
             ck_abort_msg("the paths' intervals do not tile the whole, at %#zx", (size_t)next);
         }
-        xor_words(row, made->reference, words);
+        words_xor(row, made->reference, words);
         visit(user, row, values, probability * (double)path.width * 0x1p-63);
     }
     free(values);
@@ -137,7 +137,7 @@ bool enumerate_shots(const compiled_rows *made, uint64_t faults, shot_visitor *v
         const double probability = self.odds[set * self.layers + faults];
         memset(row, 0, self.words * sizeof *row);
         for (size_t rest = set; rest; rest &= rest - 1) {
-            xor_words(row, self.basis + (size_t)__builtin_ctzll(rest) * self.words, self.words);
+            words_xor(row, self.basis + (size_t)__builtin_ctzll(rest) * self.words, self.words);
         }
         whole = probability == 0 || enumerate_paths(made, row, probability, visit, user);
     }

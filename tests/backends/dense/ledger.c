@@ -15,7 +15,7 @@ bool values_agree(const double *a, const double *b, size_t count) {
     return i == count;
 }
 
-uint64_t raw_outputs(const step_list *circuit, prism_record_kind kind, uint64_t records) {
+uint64_t raw_outputs(const simple_circuit *circuit, prism_record_kind kind, uint64_t records) {
     uint64_t outputs = 0;
     if (steps_outputs(circuit, kind) > 64 || circuit->records > 64) {
         ck_abort_msg("too many bits for one word");
@@ -48,7 +48,7 @@ static ledger_entry *enter(ledger *self, uint64_t bits, const double *values, do
     return entry;
 }
 
-ledger ledger_expecting(const step_list *circuit, const ending_list *endings,
+ledger ledger_expecting(const simple_circuit *circuit, const ending_list *endings,
                         prism_record_kind kind) {
     ledger self = {.values = circuit->values};
     for (size_t i = 0; i < endings->count; i++) {
@@ -105,7 +105,7 @@ void ledger_assert_plausible(const ledger *self, uint64_t shots, const char *lab
     free(means);
 }
 
-void assert_noiseless_shot(const step_list *circuit, prism_record_kind kind, uint64_t shot,
+void assert_noiseless_shot(const simple_circuit *circuit, prism_record_kind kind, uint64_t shot,
                            uint64_t mask, bool likelier, const char *label) {
     const ending_list endings =
         oracle_run(circuit, (oracle_options){.noiseless = true, .likelier = likelier});

@@ -24,7 +24,7 @@ typedef struct ledger {
 } ledger;
 
 /* Expects raw outputs. The caller frees entries.items. */
-ledger ledger_expecting(const step_list *circuit, const ending_list *endings,
+ledger ledger_expecting(const simple_circuit *circuit, const ending_list *endings,
                         prism_record_kind kind);
 
 void ledger_see(ledger *self, uint64_t bits, const double *values, double weight);
@@ -35,11 +35,11 @@ void ledger_assert_exact(const ledger *self, const char *label);
 void ledger_assert_plausible(const ledger *self, uint64_t shots, const char *label);
 
 bool values_agree(const double *a, const double *b, size_t count);
-uint64_t raw_outputs(const step_list *circuit, prism_record_kind kind, uint64_t records);
+uint64_t raw_outputs(const simple_circuit *circuit, prism_record_kind kind, uint64_t records);
 
 /* `shot` is the raw outputs of a noiseless shot that can happen, as far as `mask` shows. If
  * `likelier`, it is that of the likelier outcomes. */
-void assert_noiseless_shot(const step_list *circuit, prism_record_kind kind, uint64_t shot,
+void assert_noiseless_shot(const simple_circuit *circuit, prism_record_kind kind, uint64_t shot,
                            uint64_t mask, bool likelier, const char *label);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct branch {
 } branch;
 
 typedef struct forest {
-    const step_list *circuit;
+    const simple_circuit *circuit;
     oracle_options options;
     size_t size, recorded;
     ARRAY_OF(branch) branches;
@@ -305,7 +305,7 @@ static void take_step(forest *self, const oracle_step *next) {
     }
 }
 
-ending_list oracle_run(const step_list *circuit, oracle_options options) {
+ending_list oracle_run(const simple_circuit *circuit, oracle_options options) {
     forest self = {circuit, options, .size = (size_t)1 << circuit->qubits};
     self.image = zeroed(self.size, sizeof *self.image);
     const branch root = {{.probability = 1}, .state = zeroed(self.size, sizeof *root.state)};

@@ -26,7 +26,7 @@ typedef struct oracle_options {
 } oracle_options;
 
 /* The caller frees the items. */
-ending_list oracle_run(const step_list *circuit, oracle_options options);
+ending_list oracle_run(const simple_circuit *circuit, oracle_options options);
 
 /* Keeps the endings with that many faults, scaled to add up to 1. Returns their former sum. */
 double keep_exact_faults(ending_list *endings, uint64_t faults);

@@ -59,7 +59,7 @@ static uint32_t read_number(const char **at) {
     return (uint32_t)strtoul(*at, (char **)at, 10);
 }
 
-static uint32_t read_qubit(step_list *self, const char **at) {
+static uint32_t read_qubit(simple_circuit *self, const char **at) {
     const uint32_t qubit = read_number(at);
     if (qubit >= ORACLE_MAX_QUBITS) {
         ck_abort_msg("qubit %u is too high for the oracle", qubit);
@@ -68,7 +68,7 @@ static uint32_t read_qubit(step_list *self, const char **at) {
     return qubit;
 }
 
-static target read_target(step_list *self, const char **at) {
+static target read_target(simple_circuit *self, const char **at) {
     const bool is_record = skip(at, "rec[-");
     if (is_record || skip(at, "sweep[")) {
         const target bit = {is_record ? TARGET_RECORD : TARGET_SWEEP, .number = read_number(at)};
@@ -115,7 +115,7 @@ static void read_tag(const char **at, statement *line) {
     }
 }
 
-static statement read_statement(step_list *self, const char **at) {
+static statement read_statement(simple_circuit *self, const char **at) {
     statement line = {0};
     read_name(at, line.name);
     if (skip(at, "[")) {
@@ -137,22 +137,22 @@ static statement read_statement(step_list *self, const char **at) {
 typedef struct instruction instruction;
 struct instruction {
     const char *name;
-    void (*add)(step_list *, const instruction *, const statement *, const target *);
+    void (*add)(simple_circuit *, const instruction *, const statement *, const target *);
     size_t group; /* 0 for all the targets at once */
     const char *letters;
     double half_turns; /* if no argument gives them */
 };
 
-static void push(step_list *self, oracle_step next) {
+static void push(simple_circuit *self, oracle_step next) {
     MUST(ARRAY_PUSH(&self->steps, next));
     self->records += next.kind == DO_RECORD;
 }
 
-static void push_action(step_list *self, action kind) {
+static void push_action(simple_circuit *self, action kind) {
     push(self, (oracle_step){.kind = kind});
 }
 
-static void push_noise(step_list *self, action kind, const fault *faults, size_t count) {
+static void push_noise(simple_circuit *self, action kind, const fault *faults, size_t count) {
     const size_t first = self->faults.count;
     for (size_t i = 0; i < count; i++) {
         if (faults[i].probability > 0) {
@@ -164,14 +164,14 @@ static void push_noise(step_list *self, action kind, const fault *faults, size_t
     }
 }
 
-static void add_rotation(step_list *self, const instruction *row, const statement *line,
+static void add_rotation(simple_circuit *self, const instruction *row, const statement *line,
                          const target *group) {
     push(self,
          (oracle_step){DO_ROTATE, .pauli = signed_product(row->letters, group),
                        .half_turns = line->num_arguments ? line->arguments[0] : row->half_turns});
 }
 
-static void add_u3(step_list *self, const instruction *row, const statement *line,
+static void add_u3(simple_circuit *self, const instruction *row, const statement *line,
                    const target *group) {
     const double in_time[] = {line->arguments[2], line->arguments[0], line->arguments[1]};
     for (size_t i = 0; i < ARRAY_LENGTH(in_time); i++) {
@@ -180,14 +180,14 @@ static void add_u3(step_list *self, const instruction *row, const statement *lin
     }
 }
 
-static void add_toffoli(step_list *self, const instruction *row, const statement *line,
+static void add_toffoli(simple_circuit *self, const instruction *row, const statement *line,
                         const target *group) {
     (void)line;
     push(self, (oracle_step){DO_TOFFOLI, .pauli = spelled(row->letters, group + 2),
                              .number = 1U << group[0].number | 1U << group[1].number});
 }
 
-static void add_record(step_list *self, const statement *line, bool inverted) {
+static void add_record(simple_circuit *self, const statement *line, bool inverted) {
     if (inverted) {
         push_action(self, DO_INVERT);
     }
@@ -196,27 +196,32 @@ static void add_record(step_list *self, const statement *line, bool inverted) {
 }
 
 /* Measurements, resets and both at once. */
-static void add_collapse(step_list *self, const instruction *row, const statement *line,
+static void add_collapse(simple_circuit *self, const instruction *row, const statement *line,
                          const target *group) {
     oracle_step next = {DO_MEASURE, .pauli = spelled(row->letters, group)};
     if (strchr(row->name, 'R')) {
         next.correction = spelled(row->letters[0] == 'Z' ? "X" : "Z", group);
     }
+    /* As in Stim, a sign that the factors leave acts like a `!`. That matters on a tie. */
+    const uint32_t positive = (uint32_t)__builtin_popcount(next.pauli.x & next.pauli.z) % 4;
+    const bool negative = next.pauli.quarters != positive;
+    next.pauli.quarters = positive;
     push(self, next);
     if (row->name[0] == 'M') {
-        add_record(self, line, group[0].inverted ^ (row->group == 2 && group[1].inverted));
+        add_record(self, line,
+                   negative ^ group[0].inverted ^ (row->group == 2 && group[1].inverted));
     } else {
         push_action(self, DO_FORGET);
     }
 }
 
-static void add_padding(step_list *self, const instruction *row, const statement *line,
+static void add_padding(simple_circuit *self, const instruction *row, const statement *line,
                         const target *group) {
     (void)row;
     add_record(self, line, group->number);
 }
 
-static void add_error(step_list *self, const instruction *row, const statement *line,
+static void add_error(simple_circuit *self, const instruction *row, const statement *line,
                       const target *group) {
     push_noise(self, DO_NOISE, &(fault){line->arguments[0], spelled(row->letters, group), false},
                1);
@@ -224,7 +229,7 @@ static void add_error(step_list *self, const instruction *row, const statement *
 
 /* Outcomes count in base 4 through IXYZ, with the first target as the highest digit. They share a
  * single argument equally, and I is one of them only if they are heralded. */
-static void add_channel(step_list *self, const instruction *row, const statement *line,
+static void add_channel(simple_circuit *self, const instruction *row, const statement *line,
                         const target *group) {
     const bool heralded = row->name[0] == 'H';
     const size_t count = ((size_t)1 << 2 * row->group) - !heralded;
@@ -244,7 +249,7 @@ static void add_channel(step_list *self, const instruction *row, const statement
     }
 }
 
-static void add_link(step_list *self, const instruction *row, const statement *line,
+static void add_link(simple_circuit *self, const instruction *row, const statement *line,
                      const target *group) {
     fault link = {.probability = line->arguments[0]};
     for (size_t i = 0; i < line->num_targets; i++) {
@@ -256,7 +261,7 @@ static void add_link(step_list *self, const instruction *row, const statement *l
     push_noise(self, DO_LINK, &link, 1);
 }
 
-static void add_expectation(step_list *self, const instruction *row, const statement *line,
+static void add_expectation(simple_circuit *self, const instruction *row, const statement *line,
                             const target *group) {
     (void)line;
     if (self->values == ORACLE_MAX_VALUES) {
@@ -266,7 +271,7 @@ static void add_expectation(step_list *self, const instruction *row, const state
                              .number = (uint32_t)self->values++});
 }
 
-static void add_parity(step_list *self, const instruction *row, const statement *line,
+static void add_parity(simple_circuit *self, const instruction *row, const statement *line,
                        const target *group) {
     const bool observable = row->name[0] == 'O';
     const size_t index = observable ? (size_t)line->arguments[0] : self->detectors++;
@@ -283,7 +288,7 @@ static void add_parity(step_list *self, const instruction *row, const statement 
 }
 
 /* The letter of a gate that a bit controls is the one of its name that is not the control's. */
-static void add_clifford(step_list *self, const instruction *row, const statement *line,
+static void add_clifford(simple_circuit *self, const instruction *row, const statement *line,
                          const target *group) {
     const target *first = group, *last = group + row->group - 1;
     if (first->kind == TARGET_QUBIT && last->kind == TARGET_QUBIT) {
@@ -362,7 +367,7 @@ static instruction instruction_named(const char *name) {
 }
 
 /* Returns what follows the block. */
-static const char *read_block(step_list *self, const char *at) {
+static const char *read_block(simple_circuit *self, const char *at) {
     while (*at && !skip(&at, "}\n")) {
         if (skip(&at, "REPEAT ")) {
             uint32_t left = read_number(&at);
@@ -381,13 +386,13 @@ static const char *read_block(step_list *self, const char *at) {
     return at;
 }
 
-step_list steps_read(const char *text) {
-    step_list self = {.qubits = 2};
+simple_circuit steps_read(const char *text) {
+    simple_circuit self = {.qubits = 2};
     read_block(&self, text);
     return self;
 }
 
-void steps_free(step_list *self) {
+void steps_free(simple_circuit *self) {
     free(self->steps.items);
     free(self->faults.items);
     free(self->inclusions.items);
@@ -396,7 +401,7 @@ void steps_free(step_list *self) {
 
 /* ---- Outputs ---- */
 
-size_t steps_outputs(const step_list *self, prism_record_kind kind) {
+size_t steps_outputs(const simple_circuit *self, prism_record_kind kind) {
     return (kind == PRISM_SAMPLE_MEASUREMENTS ? 0 : self->detectors + self->observables) +
            (kind == PRISM_SAMPLE_DETECTORS ? 0 : self->records);
 }
@@ -405,7 +410,7 @@ static void add_bit(uint8_t *bytes, size_t index, bool bit) {
     bytes[index / 8] ^= bit << index % 8;
 }
 
-void steps_add_outputs(const step_list *self, prism_record_kind kind, const uint8_t *records,
+void steps_add_outputs(const simple_circuit *self, prism_record_kind kind, const uint8_t *records,
                        uint8_t *outputs) {
     for (size_t i = 0; kind != PRISM_SAMPLE_MEASUREMENTS && i < self->inclusions.count; i++) {
         const inclusion part = self->inclusions.items[i];

@@ -51,21 +51,21 @@ typedef struct inclusion {
 } inclusion;
 
 /* With every loop unrolled. */
-typedef struct step_list {
+typedef struct simple_circuit {
     ARRAY_OF(oracle_step) steps;
     ARRAY_OF(fault) faults;
     ARRAY_OF(inclusion) inclusions;
     ARRAY_OF(size_t) discards; /* detectors */
     size_t qubits, records, detectors, observables, values;
-} step_list;
+} simple_circuit;
 
-step_list steps_read(const char *text);
-void steps_free(step_list *self);
+simple_circuit steps_read(const char *text);
+void steps_free(simple_circuit *self);
 
-size_t steps_outputs(const step_list *self, prism_record_kind kind);
+size_t steps_outputs(const simple_circuit *self, prism_record_kind kind);
 
 /* XORs the raw outputs that follow from the records into `outputs`. */
-void steps_add_outputs(const step_list *self, prism_record_kind kind, const uint8_t *records,
+void steps_add_outputs(const simple_circuit *self, prism_record_kind kind, const uint8_t *records,
                        uint8_t *outputs);
 
 #endif

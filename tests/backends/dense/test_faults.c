@@ -1,5 +1,4 @@
 /* Each of the stand-in GPU's allocations and launches fails in turn, under a dense program. */
-#include "backends/sampler/golden.h"
 #include "context/fixture.h"
 #include "exhibits.h"
 #include "support/error.h"

@@ -1,18 +1,17 @@
 /* A shot with rotations or exact faults is the same on every device, however it is asked for and
  * whatever the sampler has seen before, and counts are those of the shots. */
-#include "backends/sampler/golden.h"
 #include "exhibits.h"
 #include "trial.h"
 
 static const char *const THREADS[] = {"1", "2", "5"};
 
 typedef struct bench {
-    prism_context *plain, *contexts[ARRAY_LENGTH(THREADS)];
+    prism_context *contexts[ARRAY_LENGTH(THREADS)];
     unsigned turn; /* picks the threads, the first shot, the layout and the postselection */
 } bench;
 
 static bench bench_create(void) {
-    bench self = {.plain = plain_context()};
+    bench self = {0};
     for (size_t i = 0; i < ARRAY_LENGTH(THREADS); i++) {
         self.contexts[i] = test_context(&(prism_setting){"PRISM_THREADS", THREADS[i]}, 1);
     }
@@ -23,7 +22,18 @@ static void bench_destroy(bench *self) {
     for (size_t i = 0; i < ARRAY_LENGTH(THREADS); i++) {
         prism_context_release(self->contexts[i]);
     }
-    prism_context_release(self->plain);
+}
+
+/* Expectations round differently on each device, and all else must be as on one plain core. */
+static golden shots_of_device(const bench *self, const char *text, prism_compile_options options,
+                              prism_shots range) {
+    const golden plain = plain_shots(text, options, range);
+    prism_sampler *sampler = compiled(self->contexts[0], text, options);
+    const golden own = golden_create(sampler, range);
+    assert_equal_shots(&plain, &own);
+    prism_sampler_destroy(sampler);
+    free(plain.rows);
+    return own;
 }
 
 /* The sampler is cold for a count of some shots, and then ever warmer, also from another seed. */
@@ -33,11 +43,10 @@ static void compare_routes(bench *self, const char *text, prism_compile_options 
     const unsigned turn = self->turn++;
     uint64_t seed = turn;
     prism_context *context = self->contexts[turn % ARRAY_LENGTH(THREADS)];
-    prism_sampler *reference = compiled(self->plain, text, options);
     prism_sampler *sampler = compiled(context, text, options);
-    const golden truth =
-        golden_create(reference, (prism_shots){shots, starts[turn % ARRAY_LENGTH(starts)],
-                                               .seed = test_random(&seed)});
+    const prism_shots range = {shots, starts[turn % ARRAY_LENGTH(starts)],
+                               .seed = test_random(&seed)};
+    const golden truth = shots_of_device(self, text, options, range);
     assert_counted(&truth, sampler, draw_part(&truth, &seed, turn % 2), 4 + turn / 2 % 2);
     MUST(prism_sampler_count(sampler, &(prism_shots){.shots = shots}, NULL, &(prism_tally){0}));
     for (unsigned i = 0; i < attempts; i++) {
@@ -50,7 +59,6 @@ static void compare_routes(bench *self, const char *text, prism_compile_options 
     }
     free(truth.rows);
     prism_sampler_destroy(sampler);
-    prism_sampler_destroy(reference);
 }
 
 static const prism_compile_options DETECTORS = {.record = PRISM_SAMPLE_DETECTORS};

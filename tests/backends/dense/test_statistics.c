@@ -1,5 +1,4 @@
 /* Shots from the public calls, against the oracle and against answers in closed form. */
-#include "backends/sampler/golden.h"
 #include "backends/sampler/judge.h"
 #include "draft.h"
 #include "exhibits.h"

@@ -1,15 +1,12 @@
 /* Every kernel of near-Clifford sampling in few launches, for compute-sanitizer. */
-#include "backends/sampler/golden.h"
 #include "exhibits.h"
 #include "trial.h"
 
 static void visit(prism_context *context, char *text, prism_compile_options options, uint64_t count,
                   bool every_form) {
-    prism_context *plain = plain_context();
-    prism_sampler *reference = compiled(plain, text, options);
     prism_sampler *sampler = compiled(context, text, options);
     const prism_shots shots = {count, 4001, .seed = count};
-    const golden truth = golden_create(reference, shots);
+    const golden truth = plain_shots(text, options, shots);
     assert_sampled(&truth, sampler, shots, PRISM_SHOT_MAJOR);
     assert_counted(&truth, sampler, shots, 4);
     if (every_form) {
@@ -18,8 +15,6 @@ static void visit(prism_context *context, char *text, prism_compile_options opti
     }
     free(truth.rows);
     prism_sampler_destroy(sampler);
-    prism_sampler_destroy(reference);
-    prism_context_release(plain);
     free(text);
 }
 

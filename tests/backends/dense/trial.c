@@ -1,7 +1,5 @@
 #include "trial.h"
 
-#include "backends/sampler/golden.h"
-
 #include <math.h>
 
 trial *trial_create(char *text, uint64_t seed, bool exact_faults) {
@@ -76,7 +74,17 @@ prism_sampler *compiled(prism_context *context, const char *text, prism_compile_
     return sampler;
 }
 
-static void assert_shape(const golden *drawn, const step_list *circuit, prism_record_kind kind,
+golden plain_shots(const char *text, prism_compile_options options, prism_shots shots) {
+    prism_context *plain = plain_context();
+    prism_sampler *sampler = compiled(plain, text, options);
+    golden truth = golden_create(sampler, shots);
+    truth.rounding = 1e-12;
+    prism_sampler_destroy(sampler);
+    prism_context_release(plain);
+    return truth;
+}
+
+static void assert_shape(const golden *drawn, const simple_circuit *circuit, prism_record_kind kind,
                          const char *label) {
     if (drawn->outputs != steps_outputs(circuit, kind) || drawn->values != circuit->values) {
         ck_abort_msg("%zu bits and %zu values are wrong for record kind %d of\n%.3000s",
@@ -135,8 +143,8 @@ static void assert_fair(const winnings *purse, size_t index, const char *text) {
 }
 
 /* `purses` has one for each record, and one for all together. */
-static void replay(const step_list *circuit, const golden *drawn, size_t shot, winnings *purses,
-                   const char *text) {
+static void replay(const simple_circuit *circuit, const golden *drawn, size_t shot,
+                   winnings *purses, const char *text) {
     const uint8_t *row = drawn->rows + shot * drawn->row_bytes;
     uint8_t *records = zeroed(drawn->row_bytes, 1), *outputs = zeroed(drawn->row_bytes, 1);
     for (size_t i = 0; i < circuit->records; i++) {
@@ -174,7 +182,7 @@ uint32_t judge_by_replay(prism_context *context, const char *text, prism_shots s
     prism_sampler *sampler = compiled(context, text, raw);
     const uint32_t peak = prism_sampler_get_info(sampler)->peak_active_qubits;
     const golden drawn = golden_create(sampler, shots);
-    step_list circuit = steps_read(text);
+    simple_circuit circuit = steps_read(text);
     assert_shape(&drawn, &circuit, raw.record, text);
     winnings *purses = zeroed(circuit.records + 1, sizeof *purses);
     for (size_t shot = 0; shot < shots.shots; shot++) {

@@ -2,6 +2,7 @@
 #ifndef TESTS_DENSE_TRIAL_H
 #define TESTS_DENSE_TRIAL_H
 
+#include "backends/sampler/golden.h"
 #include "ledger.h"
 #include "random_circuit.h"
 
@@ -16,7 +17,7 @@ static inline uint64_t by_device(uint64_t cpu, uint64_t standin, uint64_t gpu) {
 
 typedef struct trial {
     char *text;
-    step_list steps;
+    simple_circuit steps;
     uint64_t sweep;
     bool exact_faults;
     uint64_t faults;
@@ -41,6 +42,9 @@ void judge_references(const trial *self, prism_record_kind kind, bool likelier,
 
 prism_circuit *parsed(const char *text);
 prism_sampler *compiled(prism_context *context, const char *text, prism_compile_options options);
+
+/* The shots of one plain core, whose expectations another device matches but for rounding. */
+golden plain_shots(const char *text, prism_compile_options options, prism_shots shots);
 
 /* Compares the shots with the probability of every outcome. */
 void judge_outcomes(const trial *self, prism_context *context, prism_record_kind kind,

@@ -168,7 +168,7 @@ static void take_step(walk *self, const step *now) {
     case STEP_PHASE:
         apply_phase(self, now);
         break;
-    case STEP_MEASURE:
+    case STEP_RECORD:
         measure(self, now);
         break;
     case STEP_RESET:

@@ -48,7 +48,8 @@ static void compare_expectations(const golden *truth, const prism_shot_bits *got
     }
     for (size_t i = 0; got->expectations && i < count; i++) {
         const double actual = got->expectations[i];
-        if (actual != expected[i] || signbit(actual) != signbit(expected[i])) {
+        if (!(fabs(actual - expected[i]) <= truth->rounding) ||
+            (truth->rounding == 0 && signbit(actual) != signbit(expected[i]))) {
             ck_abort_msg("%s: expectation %zu of shot %zu is %a, not %a", route, i % truth->values,
                          (size_t)got->first_shot + i / truth->values, actual, expected[i]);
         }
@@ -79,6 +80,16 @@ static void compare(const golden *truth, const prism_shot_bits *got, prism_bit_l
     }
     free(column);
     compare_expectations(truth, got, skipped, route);
+}
+
+void assert_equal_shots(const golden *truth, const golden *other) {
+    const prism_shot_bits bits = {other->rows,
+                                  other->row_bytes,
+                                  other->range.first_shot,
+                                  other->range.shots,
+                                  other->values ? other->expectations : NULL,
+                                  NULL};
+    compare(truth, &bits, PRISM_SHOT_MAJOR, false, "another sampler");
 }
 
 void assert_sampled(const golden *truth, prism_sampler *sampler, prism_shots shots,

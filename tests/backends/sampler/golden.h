@@ -9,6 +9,7 @@ typedef struct golden {
     size_t outputs, row_bytes, values;
     uint8_t *rows;        /* shot-major */
     double *expectations; /* `values` for each shot, in the memory of the rows */
+    double rounding;      /* by which an expectation may differ; at 0, every bit must agree */
 } golden;
 
 /* One thread, the baseline instruction set and no GPU. */
@@ -16,6 +17,8 @@ prism_context *plain_context(void);
 
 /* Samples with `plain`, a sampler of that context. The caller frees the rows. */
 golden golden_create(prism_sampler *plain, prism_shots range);
+
+void assert_equal_shots(const golden *truth, const golden *other);
 
 /* `shots` lies within the golden range. Does nothing on the device unless the test has a GPU. */
 void assert_sampled(const golden *truth, prism_sampler *sampler, prism_shots shots,

@@ -21,10 +21,10 @@ static void say_product(script *self, product paulis, const char *joint) {
 
 static void push(script *self, step next) {
     MUST(ARRAY_PUSH(&self->steps, next));
-    self->counts.records += next.kind == STEP_MEASURE;
+    self->counts.records += next.kind == STEP_RECORD;
     self->counts.detectors += next.kind == STEP_DETECTOR;
     self->counts.sources +=
-        next.kind == STEP_MEASURE || next.kind == STEP_RESET || next.probability > 0;
+        next.kind == STEP_RECORD || next.kind == STEP_RESET || next.probability > 0;
 }
 
 script *script_create(uint32_t qubits) {
@@ -92,7 +92,7 @@ void script_measure(script *self, const char *name, product paulis, bool inverte
         }
         say(self, "\n");
     }
-    push(self, (step){STEP_MEASURE, .paulis = paulis, .inverted = inverted});
+    push(self, (step){STEP_RECORD, .paulis = paulis, .inverted = inverted});
     if (noise > 0) {
         push(self, (step){.kind = STEP_CHANNEL});
         push(self, (step){STEP_OUTCOME, .inverted = true, .probability = noise});
@@ -102,7 +102,7 @@ void script_measure(script *self, const char *name, product paulis, bool inverte
     }
 }
 
-void script_control(script *self, step_kind kind, uint64_t number, prism_pauli_term term,
+void script_control(script *self, script_step_kind kind, uint64_t number, prism_pauli_term term,
                     bool bit_last) {
     const char *bit = kind == STEP_SWEEP ? "sweep[" : "rec[-";
     if (bit_last) {
@@ -128,7 +128,7 @@ void script_channel(script *self, const channel *noise, uint32_t a, uint32_t b) 
     }
     say(self, "\n");
     if (noise->heralded) {
-        push(self, (step){.kind = STEP_MEASURE});
+        push(self, (step){.kind = STEP_RECORD});
     }
     push(self, (step){.kind = STEP_CHANNEL});
     for (size_t i = 0; i < ARRAY_LENGTH(noise->outcomes); i++) {

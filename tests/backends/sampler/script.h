@@ -14,10 +14,10 @@ typedef struct product {
     size_t count;
 } product;
 
-typedef enum step_kind {
+typedef enum script_step_kind {
     STEP_GATE,
     STEP_PHASE,
-    STEP_MEASURE,    /* a product, which is empty for padding and heralds */
+    STEP_RECORD,     /* a product, which is empty for padding and heralds */
     STEP_RESET,      /* one qubit, in its term's basis */
     STEP_FEEDBACK,   /* applies the product if the record `number` back is 1 */
     STEP_SWEEP,      /* applies the product if sweep bit `number` is 1 */
@@ -29,10 +29,10 @@ typedef enum step_kind {
     STEP_OBSERVABLE, /* goes on with observable `number` */
     STEP_INCLUDE,    /* adds the product to that, and the record `number` back unless that is 0 */
     STEP_REPEAT      /* the next `length` steps, `number` times */
-} step_kind;
+} script_step_kind;
 
 typedef struct step {
-    step_kind kind;
+    script_step_kind kind;
     placed_gate gate;
     product paulis;
     bool inverted;
@@ -75,7 +75,7 @@ void script_reset(script *self, prism_pauli_term term);
 void script_measure(script *self, const char *name, product paulis, bool inverted, double noise);
 
 /* `kind` is STEP_FEEDBACK or STEP_SWEEP. If `bit_last`, the gate is XCZ, YCZ or CZ. */
-void script_control(script *self, step_kind kind, uint64_t number, prism_pauli_term term,
+void script_control(script *self, script_step_kind kind, uint64_t number, prism_pauli_term term,
                     bool bit_last);
 
 /* A one-qubit channel has b = a. Stim numbers outcomes I, X, Y, Z, or II, IX, .. ZZ. */

@@ -270,7 +270,8 @@ void window_add_rotation(operation_window *window, uint64_t *axis, double half_t
     }
 }
 
-/* The part of its sign that still waits is kept out of the operation, and joins its outcome. */
+/* The part of its sign that may still wait when it runs is kept out of the operation, and joins its
+ * outcome. The rest stays, so that a coin or a tie gives a real 0. */
 prism_status window_add_measurement(operation_window *window, uint64_t *product) {
     moving_basis *basis = &window->basis;
     const size_t symbol_bytes = basis->slot_words * sizeof *product;
@@ -283,6 +284,10 @@ prism_status window_add_measurement(operation_window *window, uint64_t *product)
     if (operation.ancestor_count == 0) {
         TRY(basis_measure(basis, product));
     } else {
+        for (size_t w = 0; w < basis->slot_words; w++) {
+            symbols[w] = held[w] & operation.ancestors[w];
+            held[w] ^= symbols[w];
+        }
         words_flip(held, enter_window(window, product, &operation));
         memset(row_form(&basis->shape, product), 0, basis->shape.branch_words * sizeof *product);
     }
