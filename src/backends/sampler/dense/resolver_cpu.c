@@ -79,7 +79,9 @@ static prism_status run(const dense_plan *plan, const workplace *place, const de
     uint64_t threads =
         team_threads_for(place->team, batch->run_count, batch->run_count * dense_run_seconds(plan));
     cpu_job job = {.batch = batch, .lane_bits = most_lane_bits(plan, place)};
-    while (job.lane_bits > 0 && threads << (job.lane_bits - 1) >= batch->run_count) {
+    /* Each kernel rounds in its own way, which expectations would show. */
+    while (plan->program.value_count == 0 && job.lane_bits > 0 &&
+           threads << (job.lane_bits - 1) >= batch->run_count) {
         job.lane_bits--;
     }
     job.thread_bytes = ((dense_shot_bytes(plan) << job.lane_bits) + 127) / 128 * 128;
