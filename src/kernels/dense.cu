@@ -7,6 +7,8 @@
 
 #define DENSE_LANES 1
 #define multiply_add fma
+#include "kernels/dense_access.h"
+
 #include "kernels/dense_evolve.h"
 
 KERNEL(dense_look_up, dense_batch, DENSE_LOOKUP_THREADS, 4) {

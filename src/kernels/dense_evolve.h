@@ -1,70 +1,17 @@
-/* Running the dense program. A *team* of threads evolves DENSE_LANES shots at once: on the GPU one
- * shot, and on the CPU one thread has a shot in each lane of its vectors.
- *
- * The file that includes this first defines DENSE_LANES and, if that is above 1, the types
- * `lane_real` and `lane_bits`, LANE() and negate_by_parity(). It defines multiply_add() and
- * UNROLL_BY_FOUR too, and afterwards the two functions that are only declared here. */
+/* Running the dense program on DENSE_SHOTS shots at once. The file that includes this first defines
+ * UNROLL_BY_FOUR, and includes dense_access.h or its like. */
 #ifndef KERNELS_DENSE_EVOLVE_H
 #define KERNELS_DENSE_EVOLVE_H
 
-#include "kernels/dense_paths.h"
-
-#if DENSE_LANES == 1
-typedef double lane_real;
-typedef uint64_t lane_bits;
-#define LANE(lanes, lane) (lanes)
-
-SHARED_INLINE lane_real negate_by_parity(lane_real value, lane_bits bits) {
-    return parity(bits) ? -value : value;
-}
-#endif
-
-typedef struct __attribute__((aligned(16), may_alias)) dense_complex {
-    lane_real re, im;
-} dense_complex;
-
-typedef union dense_cell {
-    dense_complex value;
-    lane_bits bits;
-    uint64_t words[2 * DENSE_LANES];
-} dense_cell;
-
-typedef struct dense_team {
-    dense_cell *small, *amplitudes; /* cell i of each is at i << spread_bits */
-    uint32_t spread_bits;
-    uint32_t member, size_bits;
-    double *sums; /* for a team of several warps, and otherwise NULL */
-} dense_team;
-
-SHARED_INLINE void team_barrier(const dense_team *team);
-/* Gives every member the same sums over the team. */
-SHARED_INLINE void team_sum(const dense_team *team, lane_real sums[2]);
+#include "kernels/dense_team.h"
 
 /* The shots in a team's lanes. */
 typedef struct lane_shots {
-    dense_run runs[DENSE_LANES];
-    path_interval paths[DENSE_LANES];
+    dense_run runs[DENSE_SHOTS];
+    path_interval paths[DENSE_SHOTS];
     /* For the noiseless reference, which takes the likelier outcomes: see `tie_forms`. Or NULL. */
     const uint64_t *tie_forms;
 } lane_shots;
-
-SHARED_INLINE dense_cell *small_cell(const dense_team *team, uint32_t cell) {
-    return team->small + (cell << team->spread_bits);
-}
-
-SHARED_INLINE lane_real in_every_lane(double value) {
-    const lane_real zero = {0};
-    return value - zero;
-}
-
-SHARED_INLINE dense_complex times(dense_complex a, dense_complex b) {
-    const dense_complex product = {multiply_add(a.re, b.re, -(a.im * b.im)),
-                                   multiply_add(a.re, b.im, a.im * b.re)};
-    return product;
-}
-
-#define FOR_OWN(i, team, count)                                                                    \
-    for (uint32_t i = (team)->member; (i) < (count); (i) += 1U << (team)->size_bits)
 
 /* ---- A step's phases ---- */
 
@@ -91,7 +38,7 @@ SHARED_INLINE void find_phases(const dense_program *program, const dense_step *s
 
 /* A member works out the entry with its own number, and doubles its entries from there. */
 SHARED_INLINE void fill_tables(const dense_program *program, const dense_step *step,
-                               const dense_team *team) {
+                               const dense_team *team, const state_access *access) {
     for (uint32_t t = 0; t < step->tables; t++) {
         const uint32_t first = t * step->table_bits, left = step->diagonals - first;
         const uint32_t bits = left < step->table_bits ? left : step->table_bits;
@@ -99,7 +46,8 @@ SHARED_INLINE void fill_tables(const dense_program *program, const dense_step *s
         if (team->member >> bits) {
             continue;
         }
-        dense_complex own = {in_every_lane(1), in_every_lane(0)};
+        dense_complex own =
+            start_table(access, t, small_cell(team, program->first_phase + first), bits);
         for (uint64_t rest = team->member; rest;) {
             own =
                 times(own, small_cell(team, program->first_phase + first + pop_bit(&rest))->value);
@@ -119,39 +67,32 @@ SHARED_INLINE void fill_tables(const dense_program *program, const dense_step *s
 
 /* A member's way through a step's items. It holds copies, which stores cannot change. */
 typedef struct step_pass {
-    const dense_cell *source, *tables;
-    dense_cell *target;
+    state_access access;
+    const dense_cell *tables;
     const item_word *prefixes;
     item_word item, partner, stride_prefix;
-    uint64_t number, end;
-    uint32_t source_mask, spread_bits, table_bits, size_bits, member;
-    bool turns_partner;
+    uint32_t number, end;
+    uint32_t spread_bits, table_bits, size_bits, member;
 } step_pass;
 
 SHARED_INLINE step_pass start_pass(const dense_program *program, const dense_step *step,
                                    const dense_team *team) {
     const item_word *prefixes = program->prefixes + step->first_prefix;
-    const uint32_t own_bits = team->size_bits < step->item_bits ? team->size_bits : step->item_bits;
-    item_word item = step->origin;
-    for (uint32_t bit = 0; bit < own_bits; bit++) {
-        item ^= bit_at(team->member, bit) ? prefixes[bit] ^ prefixes[bit + 1] : 0;
-    }
-    const step_pass pass = {team->amplitudes + (step->from << team->spread_bits),
-                            small_cell(team, program->first_table),
-                            team->amplitudes + (step->to << team->spread_bits),
-                            prefixes + own_bits + 1,
-                            item,
-                            step->partner,
-                            prefixes[own_bits],
-                            0,
-                            team->member >> step->item_bits ? 0
-                                                            : bit_mask(step->item_bits - own_bits),
-                            step->source_mask,
-                            team->spread_bits,
-                            step->table_bits,
-                            team->size_bits,
-                            team->member,
-                            step->turns_partner};
+    const uint32_t shared_bits = team->size_bits + LANE_ITEM_BITS;
+    const uint32_t own_bits = shared_bits < step->item_bits ? shared_bits : step->item_bits;
+    const step_pass pass = {
+        start_access(program, step, team),
+        small_cell(team, program->first_table),
+        prefixes + own_bits + 1,
+        step->origin ^ word_of_member(program, step, team->member, team->size_bits),
+        step->partner,
+        prefixes[own_bits],
+        0,
+        team->member >> step->item_bits ? 0 : 1U << (step->item_bits - own_bits),
+        team->spread_bits,
+        step->table_bits,
+        team->size_bits,
+        team->member};
     return pass;
 }
 
@@ -159,9 +100,9 @@ SHARED_INLINE step_pass start_pass(const dense_program *program, const dense_ste
     for (; (pass).number < (pass).end;                                                             \
          (pass).item ^= (pass).prefixes[lowest_bit(++(pass).number)] ^ (pass).stride_prefix)
 
-SHARED_INLINE dense_complex read_item(const step_pass *pass, item_word item, uint32_t tables) {
-    dense_complex value =
-        pass->source[((uint32_t)item & pass->source_mask) << pass->spread_bits].value;
+SHARED_INLINE dense_complex read_item(const step_pass *pass, bool is_partner, uint32_t tables) {
+    const item_word item = is_partner ? pass->item ^ pass->partner : pass->item;
+    dense_complex value = load_amplitude(&pass->access, (uint32_t)item, is_partner);
     UNROLL_BY_FOUR
     for (uint32_t t = 0; t < tables; t++) {
         const uint32_t entry = (t << pass->table_bits) + item_table_index(item, t);
@@ -170,46 +111,35 @@ SHARED_INLINE dense_complex read_item(const step_pass *pass, item_word item, uin
     return value;
 }
 
-SHARED_INLINE void write_item(const step_pass *pass, uint32_t index, dense_complex value) {
-    pass->target[index << pass->spread_bits].value = value;
-}
-
 SHARED_INLINE void write_kept(const step_pass *pass, dense_complex value) {
-    write_item(pass, ((uint32_t)pass->number << pass->size_bits) + pass->member, value);
+    store_kept(&pass->access, (pass->number << pass->size_bits) + pass->member, value);
 }
 
 /* w, but for its sign and, if it is turned, with its parts exchanged: -i (x + iy) = y - ix. */
 SHARED_INLINE dense_complex read_partner(const step_pass *pass, uint32_t tables, bool turned) {
-    const dense_complex b = read_item(pass, pass->item ^ pass->partner, tables);
+    const dense_complex b = read_item(pass, true, tables);
     const dense_complex w = {turned ? b.im : b.re, turned ? -b.re : b.im};
     return w;
 }
 
-SHARED_INLINE lane_real item_sign(const step_pass *pass) {
-    const uint64_t bits = (pass->item & bit_mask(63)) | 0x3ff0000000000000ULL;
-    double sign;
-    memcpy(&sign, &bits, sizeof sign);
-    return in_every_lane(sign);
-}
-
 SHARED_INLINE void apply_phases(step_pass pass, uint32_t tables) {
     FOR_EACH_ITEM (pass) {
-        write_item(&pass, (uint32_t)pass.item, read_item(&pass, pass.item, tables));
+        store_amplitude(&pass.access, (uint32_t)pass.item, false, read_item(&pass, false, tables));
     }
 }
 
 /* With w = f b, this makes c a - i s f b and c b - i s conj(f) a. */
 SHARED_INLINE void rotate_pairs(step_pass pass, uint32_t tables, bool turned, dense_complex angle) {
     FOR_EACH_ITEM (pass) {
-        const dense_complex a = read_item(&pass, pass.item, tables);
-        const dense_complex b = read_item(&pass, pass.item ^ pass.partner, tables);
-        const lane_real c = angle.re, s = angle.im * item_sign(&pass);
+        const dense_complex a = read_item(&pass, false, tables);
+        const dense_complex b = read_item(&pass, true, tables);
+        const lane_real c = angle.re, s = angle.im * signs_of_item(&pass.access, pass.item);
         const dense_complex new_a = {multiply_add(c, a.re, turned ? -(s * b.re) : s * b.im),
                                      multiply_add(c, a.im, turned ? -(s * b.im) : -(s * b.re))};
         const dense_complex new_b = {multiply_add(c, b.re, turned ? s * a.re : s * a.im),
                                      multiply_add(c, b.im, turned ? s * a.im : -(s * a.re))};
-        write_item(&pass, (uint32_t)pass.item, new_a);
-        write_item(&pass, (uint32_t)(pass.item ^ pass.partner), new_b);
+        store_amplitude(&pass.access, (uint32_t)pass.item, false, new_a);
+        store_amplitude(&pass.access, (uint32_t)(pass.item ^ pass.partner), true, new_b);
     }
 }
 
@@ -219,10 +149,10 @@ SHARED_INLINE void weigh_pairs(step_pass pass, uint32_t tables, bool turned, boo
                                bool keeps, lane_real weights[2]) {
     dense_complex sum0 = {in_every_lane(0), in_every_lane(0)}, sum1 = sum0;
     FOR_EACH_ITEM (pass) {
-        dense_complex a = read_item(&pass, pass.item, tables);
+        dense_complex a = read_item(&pass, false, tables);
         dense_complex w = read_partner(&pass, tables, turned);
         if (!selects) {
-            const lane_real sign = item_sign(&pass);
+            const lane_real sign = signs_of_item(&pass.access, pass.item);
             const dense_complex plus = {multiply_add(sign, w.re, a.re),
                                         multiply_add(sign, w.im, a.im)};
             w.re = multiply_add(-sign, w.re, a.re);
@@ -246,9 +176,9 @@ SHARED_INLINE void project_pairs(step_pass pass, uint32_t tables, bool turned,
                                  const lane_real shares[2]) {
     const lane_real of_a = shares[0], of_w = shares[1];
     FOR_EACH_ITEM (pass) {
-        const dense_complex a = read_item(&pass, pass.item, tables);
+        const dense_complex a = read_item(&pass, false, tables);
         const dense_complex w = read_partner(&pass, tables, turned);
-        const lane_real signed_share = of_w * item_sign(&pass);
+        const lane_real signed_share = of_w * signs_of_item(&pass.access, pass.item);
         const dense_complex kept = {multiply_add(signed_share, w.re, of_a * a.re),
                                     multiply_add(signed_share, w.im, of_a * a.im)};
         write_kept(&pass, kept);
@@ -291,7 +221,7 @@ SHARED_INLINE bool take_branches(const dense_batch *batch, const dense_step *ste
     const lane_real total = weights[0] + weights[1];
     const lane_real chances[2] = {weights[0] / total, weights[1] / total};
     bool rewrites = false;
-    for (uint32_t lane = 0; lane < DENSE_LANES; lane++) {
+    for (uint32_t lane = 0; lane < DENSE_SHOTS; lane++) {
         const double chance0 = LANE(chances[0], lane), chance1 = LANE(chances[1], lane);
         const uint32_t branch =
             shots->tie_forms
@@ -306,6 +236,12 @@ SHARED_INLINE bool take_branches(const dense_batch *batch, const dense_step *ste
         if (team->member == 0) {
             signs->words[lane] |= (uint64_t)branch << (step->number + 1) % 64;
         }
+    }
+    if (DENSE_SHOTS < DENSE_LANES) {
+        const lane_bits none = {0};
+        signs->bits = none + signs->words[0];
+        shares[0] = in_every_lane(LANE(shares[0], 0));
+        shares[1] = in_every_lane(LANE(shares[1], 0));
     }
     return rewrites;
 }
@@ -351,13 +287,14 @@ SHARED_INLINE void run_on_pairs(const dense_batch *batch, const dense_step *step
 
 SHARED_INLINE void run_step(const dense_batch *batch, const dense_step *step,
                             const dense_team *team, lane_shots *shots) {
+    const step_pass pass = start_pass(&batch->program, step, team);
     if (step->rotations > 0) {
         find_phases(&batch->program, step, team);
         team_barrier(team);
-        fill_tables(&batch->program, step, team);
+        fill_tables(&batch->program, step, team, &pass.access);
         team_barrier(team);
     }
-    const step_pass pass = start_pass(&batch->program, step, team);
+
     if (step->kind == STEP_PHASES) {
         KNOWING(tables, step->tables, STEP_MAX_TABLES, apply_phases(pass, tables));
     } else {
@@ -375,14 +312,13 @@ SHARED_INLINE void run_dense_program(const dense_batch *batch, const dense_team 
     FOR_OWN (w, team, program->key_words + program->branch_words) {
         for (uint32_t lane = 0; lane < DENSE_LANES; lane++) {
             small_cell(team, w)->words[lane] =
-                w < program->key_words && lane < used
-                    ? key_word(program, batch_row(batch, shots->runs[lane].row), w)
+                w < program->key_words && lane % DENSE_SHOTS < used
+                    ? key_word(program, batch_row(batch, shots->runs[lane % DENSE_SHOTS].row), w)
                     : w == program->key_words;
         }
     }
     if (team->member == 0) {
-        const dense_complex one = {in_every_lane(1), in_every_lane(0)};
-        team->amplitudes->value = one;
+        start_state(team);
     }
     team_barrier(team);
     for (uint32_t s = 0; s < program->step_count; s++) {

@@ -97,10 +97,10 @@ prism_status dense_finish_row(const dense_plan *plan, const uint64_t *tie_forms,
                                .rows = {.words = row, .count = 1, .row_words = plan->row_words},
                                .expectations = expectations};
     void *cells = NULL;
-    TRY(memory_map(dense_shot_bytes(plan), &cells));
+    TRY(memory_map(evolve_bytes(&plan->program, 1), &cells));
     *path = (path_interval){.uniform = path->uniform, .width = WHOLE_INTERVAL};
-    dense_evolve_single(&batch, &(dense_run){0, NO_ENTRY}, 1, path, tie_forms, cells);
-    memory_unmap(cells, dense_shot_bytes(plan));
+    dense_split_baseline(&batch, &(dense_run){0, NO_ENTRY}, 1, path, tie_forms, cells);
+    memory_unmap(cells, evolve_bytes(&plan->program, 1));
     return PRISM_OK;
 }
 

@@ -1,7 +1,6 @@
 library_sources += files(
   'basis.c',
   'compile.c',
-  'cpu_evolve.c',
   'deferral.c',
   'forward.c',
   'keys.c',
@@ -18,4 +17,5 @@ library_sources += files(
 isa_kernels += {
   'dense_evolve': {'source': files('cpu_evolve.c'), 'flags': ['-ffp-contract=fast']},
   'dense_lookup': {'source': files('cpu_lookup.c')},
+  'dense_split': {'source': files('cpu_evolve.c'), 'flags': ['-ffp-contract=fast', '-DDENSE_SPLIT']},
 }

@@ -1,0 +1,79 @@
+/* Who runs the dense program: a *team* of threads, each with DENSE_LANES lanes. On the GPU that is
+ * several threads of one lane, and on the CPU one thread with the lanes of a vector.
+ *
+ * The file that includes this first defines DENSE_LANES and, if that is above 1, the types
+ * `lane_real` and `lane_bits`, LANE() and negate_by_parity(). It defines multiply_add() too, and
+ * afterwards the two functions that are only declared here. */
+#ifndef KERNELS_DENSE_TEAM_H
+#define KERNELS_DENSE_TEAM_H
+
+#include "kernels/dense_paths.h"
+
+#if DENSE_LANES == 1
+typedef double lane_real;
+typedef uint64_t lane_bits;
+#define LANE(lanes, lane) (lanes)
+
+SHARED_INLINE lane_real negate_by_parity(lane_real value, lane_bits bits) {
+    return parity(bits) ? -value : value;
+}
+#endif
+
+typedef struct __attribute__((aligned(16), may_alias)) dense_complex {
+    lane_real re, im;
+} dense_complex;
+
+typedef union dense_cell {
+    dense_complex value;
+    lane_bits bits;
+    uint64_t words[2 * DENSE_LANES];
+} dense_cell;
+
+typedef struct dense_team {
+    dense_cell *small, *amplitudes; /* cell i of each is at i << spread_bits */
+    uint32_t spread_bits;
+    uint32_t member, size_bits;
+    double *sums; /* for a team of several warps, and otherwise NULL */
+} dense_team;
+
+SHARED_INLINE void team_barrier(const dense_team *team);
+/* Gives every member the same sums over the team. */
+SHARED_INLINE void team_sum(const dense_team *team, lane_real sums[2]);
+
+SHARED_INLINE dense_cell *small_cell(const dense_team *team, uint32_t cell) {
+    return team->small + (cell << team->spread_bits);
+}
+
+SHARED_INLINE lane_real in_every_lane(double value) {
+    const lane_real zero = {0};
+    return value - zero;
+}
+
+SHARED_INLINE dense_complex times(dense_complex a, dense_complex b) {
+    const dense_complex product = {multiply_add(a.re, b.re, -(a.im * b.im)),
+                                   multiply_add(a.re, b.im, a.im * b.re)};
+    return product;
+}
+
+#define FOR_OWN(i, team, count)                                                                    \
+    for (uint32_t i = (team)->member; (i) < (count); (i) += 1U << (team)->size_bits)
+
+/* The part of a step's item words that one of 2^bits threads or lanes adds. */
+SHARED_INLINE item_word word_of_member(const dense_program *program, const dense_step *step,
+                                       uint32_t member, uint32_t bits) {
+    const item_word *prefixes = program->prefixes + step->first_prefix;
+    item_word word = 0;
+    for (uint32_t bit = 0; bit < bits && bit < step->item_bits; bit++) {
+        word ^= bit_at(member, bit) ? prefixes[bit] ^ prefixes[bit + 1] : 0;
+    }
+    return word;
+}
+
+SHARED_INLINE double sign_of_item(item_word item) {
+    const uint64_t bits = (item & bit_mask(63)) | 0x3ff0000000000000ULL;
+    double sign;
+    memcpy(&sign, &bits, sizeof sign);
+    return sign;
+}
+
+#endif
