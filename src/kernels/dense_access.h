@@ -28,25 +28,27 @@ SHARED_INLINE state_access start_access(const dense_program *program, const dens
 }
 
 SHARED_INLINE dense_complex load_amplitude(const state_access *access, uint32_t index,
-                                           bool is_partner) {
-    (void)is_partner;
+                                           uint32_t member) {
+    (void)member;
     return access->source[(index & access->source_mask) << access->spread_bits].value;
 }
 
-SHARED_INLINE void store_amplitude(const state_access *access, uint32_t index, bool is_partner,
+SHARED_INLINE void store_amplitude(const state_access *access, uint32_t index, uint32_t member,
                                    dense_complex value) {
-    (void)is_partner;
+    (void)member;
     access->target[index << access->spread_bits].value = value;
 }
 
 /* At an item's number. */
 SHARED_INLINE void store_kept(const state_access *access, uint32_t number, dense_complex value) {
-    store_amplitude(access, number, false, value);
+    store_amplitude(access, number, 0, value);
 }
 
-SHARED_INLINE lane_real signs_of_item(const state_access *access, item_word item) {
-    (void)access;
-    return in_every_lane(sign_of_item(item));
+/* The value, with the sign that each lane adds to w for a Pauli. */
+SHARED_INLINE lane_real with_lane_signs(const state_access *access, uint32_t pauli,
+                                        lane_real value) {
+    (void)access, (void)pauli;
+    return value;
 }
 
 /* Entry 0 of a table, whose `bits` phases lie in cells from `phases` on. */

@@ -1,5 +1,5 @@
 /* Running the dense program on DENSE_SHOTS shots at once. The file that includes this first defines
- * UNROLL_BY_FOUR, and includes dense_access.h or its like. */
+ * UNROLL and UNROLL_BY_FOUR, and includes dense_access.h or its like. */
 #ifndef KERNELS_DENSE_EVOLVE_H
 #define KERNELS_DENSE_EVOLVE_H
 
@@ -70,7 +70,7 @@ typedef struct step_pass {
     state_access access;
     const dense_cell *tables;
     const item_word *prefixes;
-    item_word item, partner, stride_prefix;
+    item_word item, partners[STEP_MAX_TURNS], stride_prefix;
     uint32_t number, end;
     uint32_t spread_bits, table_bits, size_bits, member;
 } step_pass;
@@ -84,8 +84,8 @@ SHARED_INLINE step_pass start_pass(const dense_program *program, const dense_ste
         start_access(program, step, team),
         small_cell(team, program->first_table),
         prefixes + own_bits + 1,
-        step->origin ^ word_of_member(program, step, team->member, team->size_bits),
-        step->partner,
+        step->origin ^ word_of_share(program, step, team->member, team->size_bits),
+        {step->partners[0], step->partners[1], step->partners[2]},
         prefixes[own_bits],
         0,
         team->member >> step->item_bits ? 0 : 1U << (step->item_bits - own_bits),
@@ -100,9 +100,9 @@ SHARED_INLINE step_pass start_pass(const dense_program *program, const dense_ste
     for (; (pass).number < (pass).end;                                                             \
          (pass).item ^= (pass).prefixes[lowest_bit(++(pass).number)] ^ (pass).stride_prefix)
 
-SHARED_INLINE dense_complex read_item(const step_pass *pass, bool is_partner, uint32_t tables) {
-    const item_word item = is_partner ? pass->item ^ pass->partner : pass->item;
-    dense_complex value = load_amplitude(&pass->access, (uint32_t)item, is_partner);
+SHARED_INLINE dense_complex read_item(const step_pass *pass, uint32_t member, uint32_t tables) {
+    const item_word item = pass->item ^ word_of_partners(pass->partners, member);
+    dense_complex value = load_amplitude(&pass->access, (uint32_t)item, member);
     UNROLL_BY_FOUR
     for (uint32_t t = 0; t < tables; t++) {
         const uint32_t entry = (t << pass->table_bits) + item_table_index(item, t);
@@ -115,44 +115,90 @@ SHARED_INLINE void write_kept(const step_pass *pass, dense_complex value) {
     store_kept(&pass->access, (pass->number << pass->size_bits) + pass->member, value);
 }
 
-/* w, but for its sign and, if it is turned, with its parts exchanged: -i (x + iy) = y - ix. */
-SHARED_INLINE dense_complex read_partner(const step_pass *pass, uint32_t tables, bool turned) {
-    const dense_complex b = read_item(pass, true, tables);
-    const dense_complex w = {turned ? b.im : b.re, turned ? -b.re : b.im};
+/* w, but for its sign and, if it is imaginary, with its parts exchanged: -i (x + iy) = y - ix. */
+SHARED_INLINE dense_complex read_partner(const step_pass *pass, uint32_t tables, bool imaginary) {
+    const dense_complex b = read_item(pass, 1, tables);
+    const dense_complex w = {imaginary ? b.im : b.re, imaginary ? -b.re : b.im};
     return w;
+}
+
+SHARED_INLINE lane_real signs_of_item(const step_pass *pass) {
+    return with_lane_signs(&pass->access, 0, in_every_lane(sign_of_item(pass->item, 0)));
 }
 
 SHARED_INLINE void apply_phases(step_pass pass, uint32_t tables) {
     FOR_EACH_ITEM (pass) {
-        store_amplitude(&pass.access, (uint32_t)pass.item, false, read_item(&pass, false, tables));
+        store_amplitude(&pass.access, (uint32_t)pass.item, 0, read_item(&pass, 0, tables));
     }
 }
 
+#define FOR_EACH_MEMBER(member, turns)                                                             \
+    UNROLL                                                                                         \
+    for (uint32_t member = 0; (member) < ITEM_MAX_MEMBERS; (member)++)                             \
+        if ((member) >> (turns) == 0)
+
 /* With w = f b, this makes c a - i s f b and c b - i s conj(f) a. */
-SHARED_INLINE void rotate_pairs(step_pass pass, uint32_t tables, bool turned, dense_complex angle) {
+SHARED_INLINE void rotate_pair(dense_complex *first, dense_complex *second, lane_real c,
+                               lane_real s, bool imaginary) {
+    const dense_complex a = *first, b = *second;
+    first->re = multiply_add(c, a.re, imaginary ? -(s * b.re) : s * b.im);
+    first->im = multiply_add(c, a.im, imaginary ? -(s * b.im) : -(s * b.re));
+    second->re = multiply_add(c, b.re, imaginary ? s * a.re : s * a.im);
+    second->im = multiply_add(c, b.im, imaginary ? s * a.im : -(s * a.re));
+}
+
+SHARED_INLINE void rotate_members(const step_pass *pass, dense_complex *members, uint32_t turns,
+                                  uint32_t turn, dense_complex angle, bool imaginary) {
+    const lane_real sine = angle.im * sign_of_item(pass->item, turn);
+    FOR_EACH_MEMBER (m, turns) {
+        if (!bit_at(m, turn)) {
+            const lane_real own =
+                m ? sine * sign_of_item(word_of_partners(pass->partners, m), turn) : sine;
+            rotate_pair(&members[m], &members[m | 1U << turn], angle.re, own, imaginary);
+        }
+    }
+}
+
+/* Memory is the limit, so an item's members stay in registers through all the step's turns. */
+SHARED_INLINE void rotate_items(step_pass pass, const dense_cell *phases, uint32_t tables,
+                                uint32_t turns, uint32_t imaginary) {
+    dense_complex angles[STEP_MAX_TURNS];
+    UNROLL
+    for (uint32_t turn = 0; turn < STEP_MAX_TURNS; turn++) {
+        angles[turn] = phases[(turn < turns ? turn : 0) << pass.spread_bits].value;
+        angles[turn].im = with_lane_signs(&pass.access, turn, angles[turn].im);
+    }
     FOR_EACH_ITEM (pass) {
-        const dense_complex a = read_item(&pass, false, tables);
-        const dense_complex b = read_item(&pass, true, tables);
-        const lane_real c = angle.re, s = angle.im * signs_of_item(&pass.access, pass.item);
-        const dense_complex new_a = {multiply_add(c, a.re, turned ? -(s * b.re) : s * b.im),
-                                     multiply_add(c, a.im, turned ? -(s * b.im) : -(s * b.re))};
-        const dense_complex new_b = {multiply_add(c, b.re, turned ? s * a.re : s * a.im),
-                                     multiply_add(c, b.im, turned ? s * a.im : -(s * a.re))};
-        store_amplitude(&pass.access, (uint32_t)pass.item, false, new_a);
-        store_amplitude(&pass.access, (uint32_t)(pass.item ^ pass.partner), true, new_b);
+        dense_complex members[ITEM_MAX_MEMBERS];
+        FOR_EACH_MEMBER (m, turns) {
+            members[m] = read_item(&pass, m, m < 2 ? tables : 0);
+        }
+        UNROLL
+        for (uint32_t turn = 0; turn < STEP_MAX_TURNS; turn++) {
+            if (turn < turns && bit_at(imaginary, turn)) {
+                rotate_members(&pass, members, turns, turn, angles[turn], true);
+            } else if (turn < turns) {
+                rotate_members(&pass, members, turns, turn, angles[turn], false);
+            }
+        }
+        FOR_EACH_MEMBER (m, turns) {
+            store_amplitude(&pass.access,
+                            (uint32_t)(pass.item ^ word_of_partners(pass.partners, m)), m,
+                            members[m]);
+        }
     }
 }
 
 /* Each outcome's weight is a sum of squares, never a difference, so that 0 comes out as 0.
  * Weak rotations leave outcome 0 nearly certain, so a step that `keeps` one writes that at once. */
-SHARED_INLINE void weigh_pairs(step_pass pass, uint32_t tables, bool turned, bool selects,
+SHARED_INLINE void weigh_pairs(step_pass pass, uint32_t tables, bool imaginary, bool selects,
                                bool keeps, lane_real weights[2]) {
     dense_complex sum0 = {in_every_lane(0), in_every_lane(0)}, sum1 = sum0;
     FOR_EACH_ITEM (pass) {
-        dense_complex a = read_item(&pass, false, tables);
-        dense_complex w = read_partner(&pass, tables, turned);
+        dense_complex a = read_item(&pass, 0, tables);
+        dense_complex w = read_partner(&pass, tables, imaginary);
         if (!selects) {
-            const lane_real sign = signs_of_item(&pass.access, pass.item);
+            const lane_real sign = signs_of_item(&pass);
             const dense_complex plus = {multiply_add(sign, w.re, a.re),
                                         multiply_add(sign, w.im, a.im)};
             w.re = multiply_add(-sign, w.re, a.re);
@@ -172,13 +218,13 @@ SHARED_INLINE void weigh_pairs(step_pass pass, uint32_t tables, bool turned, boo
 }
 
 /* Keeps shares[0] a + shares[1] w. */
-SHARED_INLINE void project_pairs(step_pass pass, uint32_t tables, bool turned,
+SHARED_INLINE void project_pairs(step_pass pass, uint32_t tables, bool imaginary,
                                  const lane_real shares[2]) {
     const lane_real of_a = shares[0], of_w = shares[1];
     FOR_EACH_ITEM (pass) {
-        const dense_complex a = read_item(&pass, false, tables);
-        const dense_complex w = read_partner(&pass, tables, turned);
-        const lane_real signed_share = of_w * signs_of_item(&pass.access, pass.item);
+        const dense_complex a = read_item(&pass, 0, tables);
+        const dense_complex w = read_partner(&pass, tables, imaginary);
+        const lane_real signed_share = of_w * signs_of_item(&pass);
         const dense_complex kept = {multiply_add(signed_share, w.re, of_a * a.re),
                                     multiply_add(signed_share, w.im, of_a * a.im)};
         write_kept(&pass, kept);
@@ -260,25 +306,21 @@ SHARED_INLINE bool take_branches(const dense_batch *batch, const dense_step *ste
                                  (name)++) if ((name) == (uint32_t)(value)) __VA_ARGS__
 #endif
 
-SHARED_INLINE void run_on_pairs(const dense_batch *batch, const dense_step *step,
-                                const dense_team *team, lane_shots *shots, const step_pass *pass,
-                                uint32_t tables, bool turned) {
+SHARED_INLINE void compare_pairs(const dense_batch *batch, const dense_step *step,
+                                 const dense_team *team, lane_shots *shots, const step_pass *pass,
+                                 uint32_t tables, bool imaginary) {
     const dense_program *program = &batch->program;
-    if (step->kind == STEP_ROTATE) {
-        rotate_pairs(*pass, tables, turned,
-                     small_cell(team, program->first_phase + step->diagonals)->value);
-        return;
-    }
+
     const bool keeps = step->kind < STEP_EXPECT;
     lane_real weights[2], shares[2];
     if (step->kind == STEP_SELECT || step->kind == STEP_EXPECT_SELECTED) {
         weigh_pairs(*pass, tables, false, true, keeps, weights);
     } else {
-        weigh_pairs(*pass, tables, turned, false, keeps, weights);
+        weigh_pairs(*pass, tables, imaginary, false, keeps, weights);
     }
     team_sum(team, weights);
     if (keeps && take_branches(batch, step, team, shots, weights, shares)) {
-        project_pairs(*pass, tables, turned, shares);
+        project_pairs(*pass, tables, imaginary, shares);
     } else if (!keeps && team->member == 0) {
         small_cell(team, program->first_value + step->number)->value.re =
             (weights[0] - weights[1]) / (weights[0] + weights[1]);
@@ -297,10 +339,15 @@ SHARED_INLINE void run_step(const dense_batch *batch, const dense_step *step,
 
     if (step->kind == STEP_PHASES) {
         KNOWING(tables, step->tables, STEP_MAX_TABLES, apply_phases(pass, tables));
+    } else if (step->kind == STEP_ROTATE) {
+        const dense_cell *phases = small_cell(team, batch->program.first_phase + step->diagonals);
+        /* A step with a table has one turn. */
+        KNOWING(form, step->tables ? 0 : step->rotations, STEP_MAX_TURNS,
+                rotate_items(pass, phases, form == 0, form ? form : 1, step->imaginary));
     } else {
         KNOWING(tables, step->tables > 0, 1,
-                KNOWING(turned, step->turns_partner, 1,
-                        run_on_pairs(batch, step, team, shots, &pass, tables, turned)));
+                KNOWING(imaginary, step->imaginary, 1,
+                        compare_pairs(batch, step, team, shots, &pass, tables, imaginary)));
     }
     team_barrier(team);
 }

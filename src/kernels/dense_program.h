@@ -12,14 +12,16 @@ enum {
     DENSE_MAX_QUBITS = 31,
     STEP_MAX_TABLES = 4,
     TABLE_MAX_BITS = 7,
-    STEP_MAX_ROTATIONS = STEP_MAX_TABLES * TABLE_MAX_BITS
+    STEP_MAX_TURNS = 3, /* rotations that are not diagonal */
+    ITEM_MAX_MEMBERS = 1 << STEP_MAX_TURNS,
+
 };
 
 /* A step is one pass over the amplitudes. It reads them through promotions and diagonal rotations,
  * and all but the first kind then act on pairs of them, a and b, through w = +-b or +-ib. */
 typedef enum step_kind {
     STEP_PHASES,
-    STEP_ROTATE,
+    STEP_ROTATE,  /* up to three times, on as many amplitudes as that links */
     STEP_MEASURE, /* keeps a + w or a - w */
     STEP_SELECT,  /* keeps a or w */
     STEP_EXPECT,  /* compares the same two, and writes nothing */
@@ -27,7 +29,8 @@ typedef enum step_kind {
 } step_kind;
 
 /* All that a step needs to know of an item is linear in the item's number, and is one word: the
- * index of a in the low half, then an index into each table of phases, and on top the sign of w. */
+ * index of a in the low half, then an index into each table of phases, and from the top down
+ * the sign of w for each Pauli. */
 typedef uint64_t item_word;
 
 SHARED_INLINE uint32_t item_table_index(item_word item, uint32_t table) {
@@ -35,15 +38,16 @@ SHARED_INLINE uint32_t item_table_index(item_word item, uint32_t table) {
 }
 
 typedef struct dense_step {
-    uint64_t from, to;         /* among the amplitudes */
-    item_word origin, partner; /* item 0, and what turns a's word into b's */
-    uint32_t source_mask;      /* an index without the bits that this step promotes */
-    uint32_t first_prefix;     /* prefix j is the word of item 2^j - 1, less the origin */
-    /* Each table has 2^table_bits phases, but for the last. A rotating step's own comes last. */
+    uint64_t from, to;                  /* among the amplitudes */
+    item_word origin;                   /* item 0 */
+    item_word partners[STEP_MAX_TURNS]; /* for each Pauli, what turns a's word into b's */
+    uint32_t source_mask;               /* an index without the bits that this step promotes */
+    uint32_t first_prefix;              /* prefix j is the word of item 2^j - 1, less the origin */
+    /* Each table has 2^table_bits phases, but for the last. A rotating step's own come last. */
     uint32_t first_rotation, rotations, diagonals;
     uint32_t number; /* of its branch or its value */
     uint8_t kind, item_bits, tables, table_bits;
-    bool turns_partner; /* w has a factor of -i */
+    uint8_t imaginary; /* a bit for each Pauli whose w has a factor of -i */
 } dense_step;
 
 /* Signs are parities of a shot's *signs words*: its key, and then a form's constant and branches.

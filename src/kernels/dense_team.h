@@ -59,18 +59,25 @@ SHARED_INLINE dense_complex times(dense_complex a, dense_complex b) {
     for (uint32_t i = (team)->member; (i) < (count); (i) += 1U << (team)->size_bits)
 
 /* The part of a step's item words that one of 2^bits threads or lanes adds. */
-SHARED_INLINE item_word word_of_member(const dense_program *program, const dense_step *step,
-                                       uint32_t member, uint32_t bits) {
+SHARED_INLINE item_word word_of_share(const dense_program *program, const dense_step *step,
+                                      uint32_t share, uint32_t bits) {
     const item_word *prefixes = program->prefixes + step->first_prefix;
     item_word word = 0;
     for (uint32_t bit = 0; bit < bits && bit < step->item_bits; bit++) {
-        word ^= bit_at(member, bit) ? prefixes[bit] ^ prefixes[bit + 1] : 0;
+        word ^= bit_at(share, bit) ? prefixes[bit] ^ prefixes[bit + 1] : 0;
     }
     return word;
 }
 
-SHARED_INLINE double sign_of_item(item_word item) {
-    const uint64_t bits = (item & bit_mask(63)) | 0x3ff0000000000000ULL;
+/* What turns an item's word into that of a member, which is a set of the step's Paulis. */
+SHARED_INLINE item_word word_of_partners(const item_word partners[STEP_MAX_TURNS],
+                                         uint32_t member) {
+    return (member & 1 ? partners[0] : 0) ^ (member & 2 ? partners[1] : 0) ^
+           (member & 4 ? partners[2] : 0);
+}
+
+SHARED_INLINE double sign_of_item(item_word item, uint32_t pauli) {
+    const uint64_t bits = (item << pauli & bit_mask(63)) | 0x3ff0000000000000ULL;
     double sign;
     memcpy(&sign, &bits, sizeof sign);
     return sign;

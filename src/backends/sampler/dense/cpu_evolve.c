@@ -24,8 +24,10 @@ SHARED_INLINE lane_real negate_by_parity(lane_real value, lane_bits bits) {
     return (lane_real)((lane_bits)value ^ (bits & bit_mask(63)));
 }
 
-#define multiply_add(a, b, c) ((a) * (b) + (c)) /* which this file's flags let the compiler fuse   \
-                                                 */
+#define multiply_add(a, b, c)                                                                      \
+    ((a) * (b) + (c)) /* which this file's flags let the compiler fuse                             \
+                       */
+#define UNROLL _Pragma("GCC unroll 8")
 #define UNROLL_BY_FOUR _Pragma("GCC unroll 4")
 #ifdef DENSE_SPLIT
 #include "backends/sampler/dense/cpu_split_access.h"

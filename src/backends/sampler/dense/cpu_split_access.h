@@ -11,13 +11,12 @@
 #define LANE_ITEM_BITS LANE_BITS
 
 typedef struct state_access {
-    lane_real signs;
-    lane_bits items;         /* what each lane adds to an item's word */
-    lane_bits partner_lanes; /* as exchange_lanes() takes them */
-    dense_cell *cells;       /* amplitude i is lane i % DENSE_LANES of cell i / DENSE_LANES */
+    lane_bits items;                          /* what each lane adds to an item's word */
+    lane_bits member_lanes[ITEM_MAX_MEMBERS]; /* as exchange_lanes() takes them */
+    dense_cell *cells; /* amplitude i is lane i % DENSE_LANES of cell i / DENSE_LANES */
     uint64_t from, to;
     uint32_t source_mask, kept_mask;
-    bool in_cells; /* an item's lanes are those of one cell, and so are its partner's */
+    bool in_cells; /* an item's lanes are those of one cell, for each member */
 } state_access;
 
 SHARED_INLINE lane_bits lanes_to_exchange(uint64_t partner) {
@@ -42,19 +41,20 @@ SHARED_INLINE void start_state(const dense_team *team) {
 /* With fewer items than lanes, several lanes do the same, which scales both weights alike. */
 SHARED_INLINE state_access start_access(const dense_program *program, const dense_step *step,
                                         const dense_team *team) {
-    state_access access = {.partner_lanes = lanes_to_exchange(step->partner),
-                           .cells = team->amplitudes,
+    state_access access = {.cells = team->amplitudes,
                            .from = step->from,
                            .to = step->to,
                            .source_mask = step->source_mask,
                            .kept_mask = (uint32_t)low_mask(step->item_bits),
                            .in_cells = step->source_mask >= DENSE_LANES - 1};
     for (uint32_t bit = 0; bit < LANE_BITS; bit++) {
-        const item_word word = word_of_member(program, step, 1U << bit, LANE_BITS);
+        const item_word word = word_of_share(program, step, 1U << bit, LANE_BITS);
         access.items ^= (0 - (lane_numbers() >> bit & 1)) & word;
         access.in_cells &= (uint32_t)word == 1U << bit;
     }
-    access.signs = (lane_real)((lane_bits)in_every_lane(1) | (access.items & bit_mask(63)));
+    for (uint32_t member = 1; member < ITEM_MAX_MEMBERS; member++) {
+        access.member_lanes[member] = lanes_to_exchange(word_of_partners(step->partners, member));
+    }
     return access;
 }
 
@@ -85,30 +85,30 @@ SHARED_INLINE void scatter(dense_cell *cells, lane_bits amplitudes, dense_comple
     }
 }
 
-SHARED_INLINE dense_complex as_item_or_partner(const state_access *access, dense_complex value,
-                                               bool is_partner) {
-    return is_partner ? (dense_complex){exchange_lanes(value.re, access->partner_lanes),
-                                        exchange_lanes(value.im, access->partner_lanes)}
-                      : value;
+SHARED_INLINE dense_complex in_member_order(const state_access *access, dense_complex value,
+                                            uint32_t member) {
+    return member ? (dense_complex){exchange_lanes(value.re, access->member_lanes[member]),
+                                    exchange_lanes(value.im, access->member_lanes[member])}
+                  : value;
 }
 
 SHARED_INLINE dense_complex load_amplitude(const state_access *access, uint32_t index,
-                                           bool is_partner) {
+                                           uint32_t member) {
     if (__builtin_expect(!access->in_cells, 0)) {
         return gather(access->cells,
                       access->from + ((access->items ^ index) & access->source_mask));
     }
     const uint64_t cell = (access->from + (index & access->source_mask)) / DENSE_LANES;
-    return as_item_or_partner(access, access->cells[cell].value, is_partner);
+    return in_member_order(access, access->cells[cell].value, member);
 }
 
-SHARED_INLINE void store_amplitude(const state_access *access, uint32_t index, bool is_partner,
+SHARED_INLINE void store_amplitude(const state_access *access, uint32_t index, uint32_t member,
                                    dense_complex value) {
     if (__builtin_expect(!access->in_cells, 0)) {
         scatter(access->cells, access->to + ((access->items ^ index) & UINT32_MAX), value);
     } else {
         access->cells[(access->to + index) / DENSE_LANES].value =
-            as_item_or_partner(access, value, is_partner);
+            in_member_order(access, value, member);
     }
 }
 
@@ -120,8 +120,9 @@ SHARED_INLINE void store_kept(const state_access *access, uint32_t number, dense
     }
 }
 
-SHARED_INLINE lane_real signs_of_item(const state_access *access, item_word item) {
-    return access->signs * sign_of_item(item);
+SHARED_INLINE lane_real with_lane_signs(const state_access *access, uint32_t pauli,
+                                        lane_real value) {
+    return (lane_real)((lane_bits)value ^ (access->items << pauli & bit_mask(63)));
 }
 
 /* A lane that flips a bit of the table's index starts with that phase, and then undoes it. */

@@ -8,7 +8,7 @@ enum { ROWS_PER_TASK = 4096 };
 static const double SECONDS_PER_LOOKUP = 4e-9;
 /* From this size on, a shot takes all the lanes, as several would outgrow the cache. */
 static const uint64_t SPLIT_SHOT_BYTES[] = {
-    [CPU_ISA_BASELINE] = 256 << 10, [CPU_ISA_AVX2] = 128 << 10, [CPU_ISA_AVX512] = 16 << 10};
+    [CPU_ISA_BASELINE] = 256 << 10, [CPU_ISA_AVX2] = 128 << 10, [CPU_ISA_AVX512] = 32 << 10};
 
 typedef struct isa_kernels {
     lookup_kernel *look_up;
@@ -48,11 +48,9 @@ static prism_status look_up(const workplace *place, const dense_batch *batch) {
     return PRISM_OK;
 }
 
+/* It follows the plan alone, as each kernel rounds in its own way, which expectations show. */
 static uint32_t runs_per_task(const dense_plan *plan, cpu_isa isa) {
-    return dense_shot_bytes(plan) <
-                   (getenv("SPLIT") ? atol(getenv("SPLIT")) : SPLIT_SHOT_BYTES[isa])
-               ? KERNELS[isa].lanes
-               : 1;
+    return dense_shot_bytes(plan) < SPLIT_SHOT_BYTES[isa] ? KERNELS[isa].lanes : 1;
 }
 
 static uint64_t runs_at_once(const dense_plan *plan, const workplace *place) {
@@ -69,7 +67,8 @@ static void run_task(void *shared, uint64_t task, unsigned worker) {
     for (uint32_t i = 0; i < count; i++) {
         paths[i] = whole_interval(batch, batch->runs[first + i].row);
     }
-    evolve_kernel *evolve = count > 1 ? KERNELS[job->isa].by_lanes : KERNELS[job->isa].split;
+    evolve_kernel *evolve =
+        job->runs_per_task > 1 ? KERNELS[job->isa].by_lanes : KERNELS[job->isa].split;
     evolve(batch, batch->runs + first, count, paths, NULL, job->cells + worker * job->thread_bytes);
 }
 

@@ -24,13 +24,14 @@ static uint64_t runs_at_once(const dense_plan *plan, const workplace *place) {
     return dense_shot_bytes(plan) <= WARP_BYTES ? BUSY_WARPS * multiprocessors : multiprocessors;
 }
 
-/* As many shots share a warp as fit, unless that would leave multiprocessors idle. */
+/* As many shots share a warp as fit, unless that would leave multiprocessors idle. Expectations
+ * would show how the sums were shared, so with those the teams never change. */
 static prism_status run_by_warps(const dense_plan *plan, const workplace *place,
                                  dense_arguments *launch) {
     const uint32_t runs = launch->batch.run_count;
     const uint64_t busy = runs / runs_at_once(plan, place),
                    fitting = WARP_BYTES / dense_shot_bytes(plan);
-    const uint64_t teams = busy < fitting ? busy : fitting;
+    const uint64_t teams = busy < fitting && plan->program.value_count == 0 ? busy : fitting;
     const uint32_t spread_bits = teams < 32 ? highest_bit(teams | 1) : 5;
     const uint32_t blocks = ((runs - 1) >> spread_bits) / WARPS_PER_BLOCK + 1;
     const uint32_t most = MOST_BLOCKS * gpu_get_properties(place->context)->multiprocessors;
