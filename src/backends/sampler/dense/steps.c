@@ -189,8 +189,8 @@ prism_status steps_from_operations(const operation_list *list, step_list *steps)
     steps->amplitude_cells = 1;
     const prism_status status = add_operations(&builder);
     free(builder.diagonals.items);
-    /* Amplitudes at the end then start at a multiple of 8 too, if they are that many. */
-    steps->amplitude_cells += steps->amplitude_cells > 8 ? -steps->amplitude_cells % 8 : 0;
+    /* So that amplitudes at the end are aligned for vectors too. */
+    steps->amplitude_cells = (steps->amplitude_cells + 7) / 8 * 8;
     for (size_t s = 0; s < steps->steps.count; s++) {
         dense_step *step = &steps->steps.items[s];
         step->from = settled_place(steps, step->from);
