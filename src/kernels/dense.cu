@@ -14,7 +14,7 @@
 KERNEL(dense_look_up, dense_batch, DENSE_LOOKUP_THREADS, 4) {
     const uint64_t i = grid_thread(DENSE_LOOKUP_THREADS);
     if (i < arguments.pending_count) {
-        const uint32_t row = arguments.pending ? arguments.pending[i] : (uint32_t)i;
+        const uint32_t row = pending_row(&arguments, (uint32_t)i);
         look_up_row(&arguments, row, whole_interval(&arguments, row).uniform, 0);
     }
 }

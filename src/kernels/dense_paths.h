@@ -101,8 +101,8 @@ typedef struct dense_batch {
     uint32_t postselect_words;
 
     /* To look up. Rows that meet a claimed entry are deferred, as it may well be theirs too. */
-    const uint32_t *pending; /* NULL for all the rows */
-    uint32_t pending_count;
+    const uint32_t *pending; /* NULL for the rows from `first_row` on */
+    uint32_t first_row, pending_count;
     uint32_t *deferred; /* NULL if they should run instead */
     dense_run *runs;
     uint32_t *counts;
@@ -111,6 +111,10 @@ typedef struct dense_batch {
 
 SHARED_INLINE uint64_t *batch_row(const dense_batch *batch, uint32_t row) {
     return batch->rows.words + (uint64_t)row * batch->rows.row_words;
+}
+
+SHARED_INLINE uint32_t pending_row(const dense_batch *batch, uint32_t number) {
+    return batch->pending ? batch->pending[number] : batch->first_row + number;
 }
 
 SHARED_INLINE path_interval whole_interval(const dense_batch *batch, uint32_t row) {

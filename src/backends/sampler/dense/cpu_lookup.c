@@ -32,10 +32,10 @@ static void start_group(const dense_batch *batch, uint32_t first, uint32_t count
     const bool in_order = !batch->pending && !batch->rows.offsets;
     group->count = count;
     for (uint32_t i = 0; i < count; i++) {
-        group->rows[i] = batch->pending ? batch->pending[first + i] : first + i;
+        group->rows[i] = pending_row(batch, first + i);
     }
     for (uint32_t i = 0; i < count; i += BATCH_BLOCKS) {
-        philox_batch random = {counters_from(batch->rows.first_shot + first + i, true),
+        philox_batch random = {counters_from(batch->rows.first_shot + group->rows[i], true),
                                counters_from(0, false)};
         for (uint32_t j = 0; !in_order && j < BATCH_BLOCKS && i + j < count; j++) {
             random.low.words[j] = shot_of_row(&batch->rows, group->rows[i + j]);

@@ -7,6 +7,7 @@ enum {
     GROWTH_BITS = 2,
     /* Asking what memory is free costs more than using this much. */
     SMALL_BYTES = 32 << 20,
+    SCOUTING_ROWS = 1 << 15,
     COUNT_WORDS = 16,
     LIST_BYTES_PER_ROW = sizeof(dense_run) + 2 * sizeof(uint32_t)
 };
@@ -123,18 +124,7 @@ static prism_status finish_in_rounds(dense_resolver *resolver, const dense_plan 
                                      const workplace *place, dense_batch *batch, uint64_t *runs) {
     const dense_device *device = place->stream ? &DENSE_ON_GPU : &DENSE_ON_CPU;
     const uint64_t rows = batch->rows.count;
-    if (!resolver->program.branching) {
-        resolver->program = plan->program;
-        TRY(place->stream ? upload_program(resolver, plan, place->stream) : PRISM_OK);
-    }
-    TRY(work_reserve(place, &resolver->lists,
-                     COUNT_WORDS * sizeof(uint32_t) + rows * LIST_BYTES_PER_ROW));
-    TRY(prepare_cache(resolver, plan, place, rows));
-    batch->program = resolver->program;
-    batch->cache = resolver->cache;
-    batch->counts = resolver->lists.memory;
-    batch->runs = (dense_run *)(batch->counts + COUNT_WORDS);
-    batch->pending_count = (uint32_t)rows;
+    batch->pending = NULL;
     for (uint32_t round = 0; batch->pending_count > 0; round++) {
         uint32_t *deferred = (uint32_t *)(batch->runs + rows) + round % 2 * rows;
         uint32_t counts[BATCH_COUNTS];
@@ -154,11 +144,35 @@ static prism_status finish_in_rounds(dense_resolver *resolver, const dense_plan 
     return PRISM_OK;
 }
 
+static prism_status finish_batch(dense_resolver *resolver, const dense_plan *plan,
+                                 const workplace *place, dense_batch *batch, uint64_t *runs) {
+    const uint32_t rows = (uint32_t)batch->rows.count;
+    if (!resolver->program.branching) {
+        resolver->program = plan->program;
+        TRY(place->stream ? upload_program(resolver, plan, place->stream) : PRISM_OK);
+    }
+    TRY(work_reserve(place, &resolver->lists,
+                     COUNT_WORDS * sizeof(uint32_t) + (size_t)rows * LIST_BYTES_PER_ROW));
+    TRY(prepare_cache(resolver, plan, place, rows));
+    batch->program = resolver->program;
+    batch->cache = resolver->cache;
+    batch->counts = resolver->lists.memory;
+    batch->runs = (dense_run *)(batch->counts + COUNT_WORDS);
+    /* A few rows fill in the commonest paths first, or all would contend for those entries. */
+    if (resolver->claims == 0 && rows > SCOUTING_ROWS) {
+        batch->pending_count = SCOUTING_ROWS;
+        TRY(finish_in_rounds(resolver, plan, place, batch, runs));
+        batch->first_row = SCOUTING_ROWS;
+    }
+    batch->pending_count = rows - batch->first_row;
+    return finish_in_rounds(resolver, plan, place, batch, runs);
+}
+
 prism_status resolver_finish_rows(dense_resolver *resolver, const dense_plan *plan,
                                   const workplace *place, uint64_t seed, dense_batch batch,
                                   uint64_t *runs) {
     batch.random_key = random_key(seed, 0x44454e5345);
-    const prism_status status = finish_in_rounds(resolver, plan, place, &batch, runs);
+    const prism_status status = finish_batch(resolver, plan, place, &batch, runs);
     if (status != PRISM_OK) { /* claims that were never settled would hold rows up for ever */
         resolver_free(resolver, place);
     }
