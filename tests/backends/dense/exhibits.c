@@ -107,6 +107,28 @@ char *long_circuit(unsigned rounds) {
     return text.items;
 }
 
+char *coherent_circuit(uint32_t distance, unsigned rounds) {
+    const uint32_t qubits = 2 * distance - 1;
+    draft text = {0};
+    uint64_t seed = distance;
+    for (unsigned round = 0; round < rounds; round++) {
+        for (uint32_t qubit = 0; qubit < qubits; qubit++) {
+            say(&text, "R_X(%.3f) %u\n", 0.05 + 0.2 * test_uniform(&seed), qubit);
+        }
+        say_heralded_error(&text, draw_below(&seed, qubits), round % 2 ? 'X' : 'Z', 0.2);
+        for (uint32_t check = 1; check < qubits; check += 2) {
+            say(&text, "CX %u %u %u %u\nMR %u\n", check - 1, check, check + 1, check, check);
+            say(&text, "DETECTOR rec[-1] rec[-%u]\n", round ? distance + 1 : 2);
+        }
+        say(&text, "CZ rec[-1] 0\n");
+    }
+    for (uint32_t qubit = 0; qubit < qubits; qubit += 2) {
+        say(&text, "M %u\n", qubit);
+    }
+    say(&text, "OBSERVABLE_INCLUDE(0) rec[-1]\n");
+    return text.items;
+}
+
 char *checking_circuit(unsigned rounds, unsigned checks_per_round, double noise) {
     draft text = {0};
     say(&text, "RX 0\nT 0\nCX 0 1 0 2\nREPEAT %u {\nREPEAT %u {\n", rounds, checks_per_round);

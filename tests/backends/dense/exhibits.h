@@ -15,6 +15,10 @@ char *branching_circuit(unsigned rounds, double noise);
 /* Rotations with `rounds` x 3 measurements and `rounds` detectors between each and the next. */
 char *long_circuit(unsigned rounds);
 
+/* A repetition code whose every qubit is overturned in each round. It has no EXP_VAL, so the
+ * planner may measure products of outcomes, in any order. */
+char *coherent_circuit(uint32_t distance, unsigned rounds);
+
 /* Checks a magic state again and again, under noise that nothing heralds, so that most shots share
  * a few signatures. Some detectors follow from the noise alone, and others from branches. */
 char *checking_circuit(unsigned rounds, unsigned checks_per_round, double noise);

@@ -123,6 +123,7 @@ START_TEST(long_paths_and_long_rows) {
     compare_and_free(&all, branching_circuit(25, 0), EVERYTHING, by_device(2000, 100, 4000));
     compare_and_free(&all, branching_circuit(200, 0), DETECTORS, by_device(300, 40, 600));
     compare_and_free(&all, branching_circuit(200, 0.01), EVERYTHING, by_device(300, 40, 600));
+    compare_and_free(&all, coherent_circuit(4, 4), DETECTORS, by_device(3000, 200, 6000));
     compare_and_free(&all, long_circuit(700), EVERYTHING, by_device(300, 70, 600));
     bench_destroy(&all);
 }

@@ -114,6 +114,16 @@ START_TEST(thousands_of_measurements_between_rotations) {
 }
 END_TEST
 
+START_TEST(coherent_errors_in_every_round) {
+    prism_context *context = test_context(NULL, 0);
+    replay_and_free(context, coherent_circuit(3, 3), by_device(8000, 1000, 2000));
+    replay_and_free(context, coherent_circuit(5, 2), by_device(1000, 200, 300));
+    replay_and_free(context, coherent_circuit(3, 40), by_device(500, 100, 100));
+    replay_and_free(context, coherent_circuit(2, 500), by_device(100, 20, 30));
+    prism_context_release(context);
+}
+END_TEST
+
 START_TEST(a_wide_state_with_a_known_answer) {
     const uint32_t width = (uint32_t)by_device(20, 15, 26);
     char *text = twisted_circuit(width);
@@ -190,6 +200,6 @@ Suite *test_suite(void) {
         (const TTest *[]){random_circuits, random_circuits_with_exact_faults, clifford_circuits,
                           a_reference_flips_the_same_bits_of_every_shot, every_active_width,
                           two_hundred_branches, thousands_of_measurements_between_rotations,
-                          a_wide_state_with_a_known_answer, a_rare_branch_is_not_inflated,
-                          too_wide_a_circuit_is_refused, NULL});
+                          coherent_errors_in_every_round, a_wide_state_with_a_known_answer,
+                          a_rare_branch_is_not_inflated, too_wide_a_circuit_is_refused, NULL});
 }
