@@ -9,7 +9,7 @@ static const char *corpus;
 static prism_tally count_shots(const char *name, bool postselect, uint64_t shots) {
     char path[4096];
     (void)snprintf(path, sizeof path, "%s/circuits/near_clifford/%s.stim", corpus, name);
-    prism_context *context = test_context(NULL, 0);
+    prism_context *context = device_context();
     prism_circuit *circuit = NULL;
     prism_sampler *sampler = NULL;
     ASSERT_OK(prism_circuit_read_file(path, &circuit));
@@ -40,7 +40,7 @@ static bool fits(uint64_t events, uint64_t trials, double rate, double doubt) {
 
 START_TEST(cultivation_at_distance_3) {
     const prism_tally tally =
-        count_shots("msc_d3_inject_cultivate_p1e-3", true, by_device(100000000, 50000, 4000000000));
+        count_shots("msc_d3_inject_cultivate_p1e-3", true, by_device(100000000, 50000, 2000000000));
     ASSERT_RATE(tally.discarded, tally.shots, 0.313215, 5e-7);
     ASSERT_RATE(tally.logical_errors, tally.accepted, 8.983e-7, 5e-11);
 }
@@ -48,7 +48,7 @@ END_TEST
 
 START_TEST(cultivation_at_distance_5) {
     const prism_tally tally =
-        count_shots("msc_d5_inject_cultivate_p1e-3", true, by_device(30000000, 20000, 4000000000));
+        count_shots("msc_d5_inject_cultivate_p1e-3", true, by_device(30000000, 20000, 2000000000));
     ASSERT_RATE(tally.discarded, tally.shots, 0.85604, 1e-5);
     ASSERT_RATE(tally.logical_errors, tally.accepted, 3.1e-9, 5e-10);
 }

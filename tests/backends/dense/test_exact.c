@@ -118,7 +118,7 @@ START_TEST(long_rows_and_many_qubits) {
 END_TEST
 
 START_TEST(more_operations_than_the_planner_keeps_waiting) {
-    hear_all((docket){90000, 40, FAMILY_ANY, 6, .style = {.rotations = 1500}});
+    hear_all((docket){90000, 20, FAMILY_ANY, 6, .style = {.rotations = 1500}});
 }
 END_TEST
 

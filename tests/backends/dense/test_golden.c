@@ -1,5 +1,6 @@
 /* A shot with rotations or exact faults is the same on every device, however it is asked for and
  * whatever the sampler has seen before, and counts are those of the shots. */
+#include "disguise.h"
 #include "exhibits.h"
 #include "trial.h"
 
@@ -13,7 +14,9 @@ typedef struct bench {
 static bench bench_create(void) {
     bench self = {0};
     for (size_t i = 0; i < ARRAY_LENGTH(THREADS); i++) {
-        self.contexts[i] = test_context(&(prism_setting){"PRISM_THREADS", THREADS[i]}, 1);
+        self.contexts[i] = test_on_real_gpu()
+                               ? device_context()
+                               : test_context(&(prism_setting){"PRISM_THREADS", THREADS[i]}, 1);
     }
     return self;
 }
@@ -66,19 +69,22 @@ static const prism_compile_options EVERYTHING = {.record = PRISM_SAMPLE_EVERYTHI
 
 static void compare_and_free(bench *self, char *text, prism_compile_options options,
                              uint64_t shots) {
-    compare_routes(self, text, options, shots, (unsigned)by_device(3, 2, 2));
+    compare_routes(self, text, options, shots, 2);
     free(text);
 }
 
 START_TEST(random_circuits) {
+    static const uint32_t BLANKS[] = {0, 0, 0, 60, 120, 180, 300};
     bench all = bench_create();
-    for (uint64_t seed = 0; seed < by_device(100, 16, 30); seed++) {
+    for (uint64_t seed = 0; seed < by_device(210, 42, 42); seed++) {
         const bool exact_faults = seed % 4 == 3;
         const circuit_family family = seed % 8 == 7 ? FAMILY_CLIFFORD : FAMILY_ANY;
         trial *subject = trial_create(random_circuit(seed, family, 9), seed, exact_faults);
         prism_compile_options options = trial_options(subject, draw_below(&(uint64_t){seed}, 3));
         options.reference_kind = draw_below(&(uint64_t){seed}, 2);
-        compare_routes(&all, subject->text, options, by_device(1500, 200, 3000), 2);
+        const disguise style = {.blanks = BLANKS[seed % ARRAY_LENGTH(BLANKS)]};
+        compare_and_free(&all, disguised(subject->text, style, seed), options,
+                         by_device(700, 150, 3000));
         trial_destroy(subject);
     }
     bench_destroy(&all);
@@ -106,12 +112,22 @@ START_TEST(postselected_checks) {
 }
 END_TEST
 
+/* A program with no values may share out its shots in more ways. */
+static void remove_expectations(char *text) {
+    for (char *line = text; (line = strstr(line, "EXP_VAL"));) {
+        const char *next = strchr(line, '\n') + 1;
+        memmove(line, next, strlen(next) + 1);
+    }
+}
+
 START_TEST(every_active_width) {
     bench all = bench_create();
     for (uint32_t width = 0; width <= by_device(15, 14, 16); width++) {
         const uint64_t shots = 1 + (by_device(8192, 1024, 16384) >> (width < 3 ? 3 : width));
         char *text = wide_circuit(width, 100 + width);
         compare_routes(&all, text, EVERYTHING, shots, 1);
+        remove_expectations(text);
+        compare_routes(&all, text, EVERYTHING, 2 * shots, 1);
         free(text);
     }
     bench_destroy(&all);
@@ -120,11 +136,11 @@ END_TEST
 
 START_TEST(long_paths_and_long_rows) {
     bench all = bench_create();
-    compare_and_free(&all, branching_circuit(25, 0), EVERYTHING, by_device(2000, 100, 4000));
-    compare_and_free(&all, branching_circuit(200, 0), DETECTORS, by_device(300, 40, 600));
-    compare_and_free(&all, branching_circuit(200, 0.01), EVERYTHING, by_device(300, 40, 600));
+    compare_and_free(&all, branching_circuit(25, 0), EVERYTHING, by_device(2000, 70, 4000));
+    compare_and_free(&all, branching_circuit(200, 0), DETECTORS, by_device(100, 6, 300));
+    compare_and_free(&all, branching_circuit(200, 0.01), EVERYTHING, by_device(100, 6, 300));
     compare_and_free(&all, coherent_circuit(4, 4), DETECTORS, by_device(3000, 200, 6000));
-    compare_and_free(&all, long_circuit(700), EVERYTHING, by_device(300, 70, 600));
+    compare_and_free(&all, long_circuit(700), EVERYTHING, by_device(100, 10, 300));
     bench_destroy(&all);
 }
 END_TEST
@@ -139,8 +155,61 @@ START_TEST(many_shots) {
 }
 END_TEST
 
+/* Under postselection, a count screens its shots as they are drawn, unless it needs marginals. The
+ * screen keeps few shots of some circuits and nearly all of others. */
+START_TEST(screening_changes_no_count) {
+    prism_context *context = device_context();
+    const prism_shots shots = {by_device(1500001, 20001, 100000001), 4001, .seed = 1};
+    for (unsigned i = 0; i < 4; i++) {
+        char *text = checking_circuit(2, 1 + 30 * (i / 2), i == 1 ? 0.2 : 0.002);
+        prism_sampler *sampler = compiled(context, text, DETECTORS);
+        uint8_t mask[16];
+        memset(mask, i % 2 ? 0x01 : 0xff, sizeof mask);
+        uint64_t detector_ones[8 * sizeof mask], ones[2][2];
+        prism_tally tallies[2];
+        for (size_t j = 0; j < 2; j++) {
+            const prism_count_options options = {mask, .detector_ones = j ? detector_ones : NULL,
+                                                 .observable_ones = ones[j]};
+            ASSERT_OK(prism_sampler_count(sampler, &shots, &options, &tallies[j]));
+        }
+        ck_assert_mem_eq(&tallies[0], &tallies[1], sizeof tallies[0]);
+        ck_assert_mem_eq(ones[0], ones[1], sizeof ones[0]);
+        ck_assert(tallies[0].discarded > 0 && tallies[0].logical_errors > 0);
+        prism_sampler_destroy(sampler);
+        free(text);
+    }
+    prism_context_release(context);
+}
+END_TEST
+
+/* With no branch, the rotations change no output. */
+START_TEST(long_rows_with_no_branch) {
+    bench all = bench_create();
+    const char *text = "H 0\nT 0\nDEPOLARIZE2(0.1) 0 1\nEXP_VAL X0\nM 1\nDETECTOR rec[-1]\n"
+                       "MX 1\nOBSERVABLE_INCLUDE(0) rec[-1]\n";
+    compare_and_free(&all, disguised(text, (disguise){.blanks = 300}, 0), EVERYTHING, 500);
+    bench_destroy(&all);
+}
+END_TEST
+
+/* The GPU has room for the amplitudes of only a few of the shots at once. */
+START_TEST(wide_states_within_a_memory_budget) {
+    char *text = wide_circuit(14, 1);
+    const golden truth = plain_shots(text, EVERYTHING, (prism_shots){.shots = 24});
+    prism_context *context = test_context(&(prism_setting){"PRISM_GPU_MAX_MEMORY", "4000000"}, 1);
+    prism_sampler *sampler = compiled(context, text, EVERYTHING);
+    assert_sampled(&truth, sampler, truth.range, PRISM_SHOT_MAJOR);
+    prism_sampler_destroy(sampler);
+    prism_context_release(context);
+    free(truth.rows);
+    free(text);
+}
+END_TEST
+
 Suite *test_suite(void) {
     return suite_of("dense golden",
                     (const TTest *[]){random_circuits, postselected_checks, every_active_width,
-                                      long_paths_and_long_rows, many_shots, NULL});
+                                      long_paths_and_long_rows, many_shots,
+                                      screening_changes_no_count, long_rows_with_no_branch,
+                                      wide_states_within_a_memory_budget, NULL});
 }

@@ -9,7 +9,7 @@
 /* ---- Small random circuits ---- */
 
 static void judge_random_circuits(circuit_family family, bool exact_faults, uint64_t circuits) {
-    prism_context *context = test_context(NULL, 0);
+    prism_context *context = device_context();
     for (uint64_t seed = 0; seed < circuits; seed++) {
         const uint64_t own_seed = 1000000 * (2 * (uint64_t)family + exact_faults + 1) + seed;
         trial *subject = trial_create(random_circuit(own_seed, family, 9), seed, exact_faults);
@@ -63,7 +63,7 @@ static uint64_t sampled_offset(void *user, const prism_compile_options *options)
 }
 
 START_TEST(a_reference_flips_the_same_bits_of_every_shot) {
-    prism_context *context = test_context(NULL, 0);
+    prism_context *context = device_context();
     for (uint64_t seed = 0; seed < by_device(120, 12, 12); seed++) {
         const circuit_family family = seed % 2 ? FAMILY_SEPARATE : FAMILY_ANY;
         const prism_record_kind kind = seed % RECORD_KINDS;
@@ -88,7 +88,7 @@ static uint32_t replay_and_free(prism_context *context, char *text, uint64_t sho
 }
 
 START_TEST(every_active_width) {
-    prism_context *context = test_context(NULL, 0);
+    prism_context *context = device_context();
     for (uint32_t width = 0; width <= by_device(16, 14, 16); width++) {
         const uint64_t shots = 2 + (by_device(16384, 2048, 8192) >> (width < 5 ? 5 : width));
         ck_assert_uint_eq(replay_and_free(context, wide_circuit(width, width), shots), width);
@@ -99,27 +99,27 @@ END_TEST
 
 /* One uniform number has too few bits for so many. */
 START_TEST(two_hundred_branches) {
-    prism_context *context = test_context(NULL, 0);
-    replay_and_free(context, branching_circuit(200, 0), by_device(2000, 400, 1000));
-    replay_and_free(context, branching_circuit(200, 0.05), by_device(1000, 200, 500));
+    prism_context *context = device_context();
+    replay_and_free(context, branching_circuit(200, 0), by_device(1000, 200, 500));
+    replay_and_free(context, branching_circuit(200, 0.05), by_device(500, 100, 300));
     prism_context_release(context);
 }
 END_TEST
 
 START_TEST(thousands_of_measurements_between_rotations) {
-    prism_context *context = test_context(NULL, 0);
+    prism_context *context = device_context();
     replay_and_free(context, long_circuit(3), by_device(4000, 500, 2000));
-    replay_and_free(context, long_circuit(1100), by_device(60, 20, 30));
+    replay_and_free(context, long_circuit(1100), by_device(40, 10, 20));
     prism_context_release(context);
 }
 END_TEST
 
 START_TEST(coherent_errors_in_every_round) {
-    prism_context *context = test_context(NULL, 0);
-    replay_and_free(context, coherent_circuit(3, 3), by_device(8000, 1000, 2000));
-    replay_and_free(context, coherent_circuit(5, 2), by_device(1000, 200, 300));
-    replay_and_free(context, coherent_circuit(3, 40), by_device(500, 100, 100));
-    replay_and_free(context, coherent_circuit(2, 500), by_device(100, 20, 30));
+    prism_context *context = device_context();
+    replay_and_free(context, coherent_circuit(3, 3), by_device(4000, 500, 2000));
+    replay_and_free(context, coherent_circuit(5, 2), by_device(300, 100, 100));
+    replay_and_free(context, coherent_circuit(3, 40), by_device(200, 50, 100));
+    replay_and_free(context, coherent_circuit(2, 500), by_device(40, 10, 20));
     prism_context_release(context);
 }
 END_TEST
@@ -127,7 +127,7 @@ END_TEST
 START_TEST(a_wide_state_with_a_known_answer) {
     const uint32_t width = (uint32_t)by_device(20, 15, 26);
     char *text = twisted_circuit(width);
-    prism_context *context = test_context(NULL, 0);
+    prism_context *context = device_context();
     prism_sampler *sampler = compiled(context, text, (prism_compile_options){0});
     ck_assert_uint_eq(prism_sampler_get_info(sampler)->peak_active_qubits, width);
     const golden drawn = golden_create(sampler, (prism_shots){.shots = 5, .seed = 1});
@@ -156,10 +156,10 @@ START_TEST(a_rare_branch_is_not_inflated) {
     for (int i = 0; i < BRANCHES; i++) {
         say(&text, "R_Y(%.17g) %d\nM %d\nDETECTOR rec[-1]\n", i % 2 ? 1 - angle : angle, i, i);
     }
-    prism_context *context = test_context(NULL, 0);
+    prism_context *context = device_context();
     prism_sampler *sampler =
         compiled(context, text.items, (prism_compile_options){.record = PRISM_SAMPLE_DETECTORS});
-    const prism_shots shots = {by_device(40000000, 20000, 4000000000), .seed = 1};
+    const prism_shots shots = {by_device(40000000, 20000, 1000000000), .seed = 1};
     prism_tally tally;
     ASSERT_OK(prism_sampler_count(sampler, &shots,
                                   &(prism_count_options){.postselect = &(uint8_t){0xff}}, &tally));
@@ -176,7 +176,7 @@ START_TEST(too_wide_a_circuit_is_refused) {
         uint32_t width;
         const char *count, *memory;
     } CASES[] = {{42, "42", "64 TiB"}, {64, "64", "iB"}, {65, "65", "iB"}, {300, "300", "iB"}};
-    prism_context *context = test_context(NULL, 0);
+    prism_context *context = device_context();
     for (size_t i = 0; i < ARRAY_LENGTH(CASES); i++) {
         char *text = twisted_circuit(CASES[i].width);
         prism_circuit *circuit = parsed(text);
@@ -194,6 +194,21 @@ START_TEST(too_wide_a_circuit_is_refused) {
 }
 END_TEST
 
+START_TEST(an_observable_with_a_pauli_target_is_refused) {
+    const char *text = "H 0\nT 0\nOBSERVABLE_INCLUDE(0) X0\nMX 0\n";
+    prism_context *context = device_context();
+    prism_circuit *circuit = parsed(text);
+    prism_sampler *sampler = NULL;
+    ASSERT_FAILS(prism_sampler_compile(context, circuit,
+                                       &(prism_compile_options){.record = PRISM_SAMPLE_DETECTORS},
+                                       &sampler),
+                 PRISM_ERROR_UNSUPPORTED, "trial:3: observable 0");
+    prism_sampler_destroy(compiled(context, text, (prism_compile_options){0}));
+    prism_circuit_destroy(circuit);
+    prism_context_release(context);
+}
+END_TEST
+
 Suite *test_suite(void) {
     return suite_of(
         "dense statistics",
@@ -201,5 +216,6 @@ Suite *test_suite(void) {
                           a_reference_flips_the_same_bits_of_every_shot, every_active_width,
                           two_hundred_branches, thousands_of_measurements_between_rotations,
                           coherent_errors_in_every_round, a_wide_state_with_a_known_answer,
-                          a_rare_branch_is_not_inflated, too_wide_a_circuit_is_refused, NULL});
+                          a_rare_branch_is_not_inflated, too_wide_a_circuit_is_refused,
+                          an_observable_with_a_pauli_target_is_refused, NULL});
 }

@@ -1,4 +1,5 @@
 /* Every kernel of near-Clifford sampling in few launches, for compute-sanitizer. */
+#include "disguise.h"
 #include "exhibits.h"
 #include "trial.h"
 
@@ -26,7 +27,12 @@ START_TEST(tour) {
         visit(context, wide_circuit(WIDTHS[i], i), options, 2 + (1024 >> WIDTHS[i]), false);
     }
     visit(context, checking_circuit(2, 3, 0.02), options, 300, true);
-    visit(context, checking_circuit(2, 150, 0.001), options, 100, true);
+    for (unsigned words = 2; words <= 5; words++) {
+        visit(context, checking_circuit(2, 32 * words - 20, 0.001), options, 100, words == 5);
+    }
+    /* So many rotations that not even their phases fit in shared memory. */
+    visit(context, disguised("H 0\nT 0\nMX 0\n", (disguise){.rotations = 15000}, 0), options, 2,
+          false);
     options.exact_faults = true;
     options.faults = 2;
     visit(context, checking_circuit(2, 3, 0.02), options, 100, false);

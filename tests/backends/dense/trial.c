@@ -56,6 +56,15 @@ void judge_references(const trial *self, prism_record_kind kind, bool likelier,
     }
 }
 
+prism_context *device_context(void) {
+    static prism_context *shared;
+    if (!test_on_real_gpu()) {
+        return test_context(NULL, 0);
+    }
+    shared = shared ? shared : test_context(NULL, 0);
+    return prism_context_retain(shared);
+}
+
 prism_circuit *parsed(const char *text) {
     prism_circuit *circuit = NULL;
     if (prism_circuit_parse(text, strlen(text), "trial", &circuit) != PRISM_OK) {
@@ -92,6 +101,19 @@ static void assert_shape(const golden *drawn, const simple_circuit *circuit, pri
     }
 }
 
+static void assert_discards(const trial *self, prism_record_kind kind, const uint8_t *reported) {
+    uint64_t differing = 0;
+    for (size_t i = 0; kind != PRISM_SAMPLE_MEASUREMENTS && i < self->steps.discards.count; i++) {
+        differing ^= UINT64_C(1) << self->steps.discards.items[i];
+    }
+    for (size_t i = 0; reported && i < self->steps.detectors; i++) {
+        differing ^= (uint64_t)bit_of(reported, i) << i;
+    }
+    if (differing) {
+        ck_abort_msg("the wrong detectors are always postselected in\n%s", self->label);
+    }
+}
+
 void judge_outcomes(const trial *self, prism_context *context, prism_record_kind kind,
                     prism_shots shots) {
     prism_sampler *sampler = compiled(context, self->text, trial_options(self, kind));
@@ -100,6 +122,7 @@ void judge_outcomes(const trial *self, prism_context *context, prism_record_kind
         ck_abort_msg("the faults have probability %.15g, not %.15g, in\n%s",
                      self->faults_probability, reported, self->label);
     }
+    assert_discards(self, kind, prism_sampler_get_info(sampler)->always_postselected);
     const golden drawn = golden_create(sampler, shots);
     assert_shape(&drawn, &self->steps, kind, self->label);
     ledger book = ledger_expecting(&self->steps, &self->endings, kind);

@@ -40,6 +40,9 @@ typedef uint64_t offset_query(void *user, const prism_compile_options *options);
 void judge_references(const trial *self, prism_record_kind kind, bool likelier,
                       offset_query *offset_of, void *user);
 
+/* As test_context(), but on a real GPU the tests of a process share one, so CUDA starts once. */
+prism_context *device_context(void);
+
 prism_circuit *parsed(const char *text);
 prism_sampler *compiled(prism_context *context, const char *text, prism_compile_options options);
 
