@@ -48,6 +48,10 @@ SHARED_INLINE void team_sum(const dense_team *team, lane_real sums[2]) {
     }
 }
 
+SHARED_INLINE bool neighbours_agree(bool vote) {
+    return warp_ballot(!vote) == 0;
+}
+
 /* A team past the last run goes through the motions, as its warp's other teams need it to. */
 SHARED_INLINE void run_one(const dense_batch *batch, const dense_team *team, uint32_t number) {
     const bool used = number < batch->run_count;

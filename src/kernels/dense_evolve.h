@@ -270,8 +270,9 @@ SHARED_INLINE bool take_branches(const dense_batch *batch, const dense_step *ste
     for (uint32_t lane = 0; lane < DENSE_SHOTS; lane++) {
         const double chance0 = LANE(chances[0], lane), chance1 = LANE(chances[1], lane);
         const uint32_t branch =
-            shots->tie_forms
-                ? likelier_branch(program, step, team, shots, chance0, chance1)
+            shots->tie_forms ? likelier_branch(program, step, team, shots, chance0, chance1)
+            : shots->paths[lane].failure
+                ? chance1 > chance0
                 : choose_branch(&shots->paths[lane], chance0, chance1, batch->random_key);
         const double weight = branch ? LANE(weights[1], lane) : LANE(weights[0], lane),
                      scale = scale_for(weight);
@@ -352,6 +353,23 @@ SHARED_INLINE void run_step(const dense_batch *batch, const dense_step *step,
     team_barrier(team);
 }
 
+/* Whether every shot that runs together with this team's is now discarded. */
+SHARED_INLINE bool all_have_failed(const dense_batch *batch, const dense_step *step,
+                                   const dense_team *team, lane_shots *shots, uint32_t used) {
+    bool all = true;
+    for (uint32_t lane = 0; lane < DENSE_SHOTS; lane++) {
+        path_interval *path = &shots->paths[lane];
+        if (lane < used && !path->failure) {
+            path->failure =
+                find_failure(batch, shots->runs[lane].row, step->number, team->small->words + lane,
+                             2 * DENSE_LANES << team->spread_bits);
+            all = all && path->failure;
+        }
+    }
+    team_barrier(team);
+    return neighbours_agree(all);
+}
+
 /* Finishes the rows of the first `used` lanes. The others repeat some row, and write nothing. */
 SHARED_INLINE void run_dense_program(const dense_batch *batch, const dense_team *team,
                                      lane_shots *shots, uint32_t used) {
@@ -369,7 +387,12 @@ SHARED_INLINE void run_dense_program(const dense_batch *batch, const dense_team 
     }
     team_barrier(team);
     for (uint32_t s = 0; s < program->step_count; s++) {
-        run_step(batch, &program->steps[s], team, shots);
+        const dense_step *step = &program->steps[s];
+        run_step(batch, step, team, shots);
+        if (batch->stops_early && (step->kind == STEP_MEASURE || step->kind == STEP_SELECT) &&
+            all_have_failed(batch, step, team, shots, used)) {
+            break;
+        }
     }
     for (uint32_t lane = 0; team->member == 0 && lane < used; lane++) {
         finish_run(batch, shots->runs[lane], &shots->paths[lane], team->small->words + lane,

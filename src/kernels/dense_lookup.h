@@ -35,10 +35,7 @@ SHARED_INLINE void apply_entry(const dense_program *program, const uint64_t *ent
 
 SHARED_INLINE bool is_discarded_anyway(const dense_batch *batch, const uint64_t *row) {
     for (uint32_t w = 0; w < batch->postselect_words; w++) {
-        const uint32_t shift = 32 * (w % 2);
-        const uint32_t bits =
-            (uint32_t)(row[w / 2] >> shift) ^ (batch->reference ? batch->reference[w] : 0);
-        if (bits & batch->postselect[w] & ~(uint32_t)(batch->program.branching[w / 2] >> shift)) {
+        if (failing_bits(batch, row, w, 0) & ~batch->program.branching[w]) {
             return true;
         }
     }
@@ -63,6 +60,11 @@ SHARED_INLINE void look_up_row(const dense_batch *batch, uint32_t number, uint64
             apply_entry(program, entry, true, row, program->key_words, program->flip_words);
             write_expectations(batch, number,
                                entry + ENTRY_KEY + program->key_words + program->flip_words, 1);
+            return;
+        }
+        if (batch->stops_early &&
+            entry_holds(program, entry, width, row, uniform + WHOLE_INTERVAL, program->key_words) &&
+            fail_row(batch, row, entry[ENTRY_KEY + program->key_words])) {
             return;
         }
         width = width ? width : atomic_swap_if64(&entry[ENTRY_WIDTH], 0, ENTRY_CLAIMED);

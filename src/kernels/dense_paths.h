@@ -20,6 +20,8 @@ typedef struct path_interval {
     uint64_t uniform, low, width;
     uint32_t redraws; /* after one, the path has no single interval */
     uint64_t shot;
+    /* Once a postselected detector has failed the path stops growing, and this is not 0. */
+    uint64_t failure;
 } path_interval;
 
 SHARED_INLINE uint64_t uniform_from(uint64_t random) {
@@ -57,7 +59,9 @@ SHARED_INLINE uint32_t choose_branch(path_interval *path, double chance0, double
 
 /* ---- The cache ---- */
 
-/* An entry's words. After the key come the flips, and then the values' bits. */
+/* An entry's words. After the key come the flips, and then the values' bits. A path that was not
+ * finished has WHOLE_INTERVAL added to its low end, which no number then reaches, and its failure,
+ * if it has one interval, in place of the flips. */
 enum { ENTRY_WIDTH, ENTRY_LOW, ENTRY_KEY };
 #define ENTRY_CLAIMED (~(uint64_t)0) /* as its width; an empty one has 0 */
 #define NO_ENTRY 0xffffffffU
@@ -98,7 +102,8 @@ typedef struct dense_batch {
     double *expectations; /* by row, or NULL */
     /* If not NULL, a row that these discard whatever its branches is left as it is. */
     const uint32_t *postselect, *reference;
-    uint32_t postselect_words;
+    uint32_t postselect_words; /* of 64 bits */
+    bool stops_early;          /* a run ends when it has discarded its row */
 
     /* To look up. Rows that meet a claimed entry are deferred, as it may well be theirs too. */
     const uint32_t *pending; /* NULL for the rows from `first_row` on */
@@ -113,14 +118,70 @@ SHARED_INLINE uint64_t *batch_row(const dense_batch *batch, uint32_t row) {
     return batch->rows.words + (uint64_t)row * batch->rows.row_words;
 }
 
+/* The postselected detectors in a word of a row that would be 1 after these flips. */
+SHARED_INLINE uint64_t failing_bits(const dense_batch *batch, const uint64_t *row, uint64_t word,
+                                    uint64_t flips) {
+    if (word >= batch->postselect_words) {
+        return 0;
+    }
+    const uint32_t *mask = batch->postselect + 2 * word, *reference = batch->reference;
+    flips ^= reference ? reference[2 * word] | (uint64_t)reference[2 * word + 1] << 32 : 0;
+    return (row[word] ^ flips) & (mask[0] | (uint64_t)mask[1] << 32);
+}
+
+/* A failure names a detector that later branches leave alone, and says how earlier ones flip it. */
+SHARED_INLINE uint64_t failure_of(uint64_t bit, uint32_t flip) {
+    return 4 * bit + 2 * flip + 1;
+}
+
+/* If the failure holds for this row too, makes it show there. */
+SHARED_INLINE bool fail_row(const dense_batch *batch, uint64_t *row, uint64_t failure) {
+    const uint64_t word = failure / 256, bit = bit_mask(failure / 4 % 64);
+    const uint64_t flip = failure & 2 ? bit : 0;
+    const bool fails = failure && (failing_bits(batch, row, word, flip) & bit);
+    row[word] ^= fails ? flip : 0;
+    return fails;
+}
+
+/* What a shot's branches so far do to one of the words that they flip. */
+SHARED_INLINE uint64_t flips_so_far(const dense_program *program, const uint64_t *signs,
+                                    uint32_t stride, uint32_t word) {
+    uint64_t flips = 0;
+    for (uint32_t i = 0; i < program->branch_words; i++) {
+        uint64_t branches =
+            signs[(uint64_t)(program->key_words + i) * stride] ^ (i == 0); /* the constant */
+        while (branches) {
+            flips ^=
+                program->flips[(64ULL * i + pop_bit(&branches) - 1) * program->flip_words + word];
+        }
+    }
+    return flips;
+}
+
+/* The failure that a branch has just made certain, or 0. */
+SHARED_INLINE uint64_t find_failure(const dense_batch *batch, uint32_t row, uint32_t branch,
+                                    const uint64_t *signs, uint32_t stride) {
+    const dense_program *program = &batch->program;
+    for (uint32_t w = 0; w < program->flip_words; w++) {
+        const uint64_t complete = program->completes[(uint64_t)branch * program->flip_words + w];
+        const uint64_t flips = complete ? flips_so_far(program, signs, stride, w) : 0;
+        const uint64_t place = program->flip_places[w];
+        const uint64_t failed = complete & failing_bits(batch, batch_row(batch, row), place, flips);
+        if (failed) {
+            return failure_of(64 * place + lowest_bit(failed), bit_at(flips, lowest_bit(failed)));
+        }
+    }
+    return 0;
+}
+
 SHARED_INLINE uint32_t pending_row(const dense_batch *batch, uint32_t number) {
     return batch->pending ? batch->pending[number] : batch->first_row + number;
 }
 
 SHARED_INLINE path_interval whole_interval(const dense_batch *batch, uint32_t row) {
     const uint64_t shot = shot_of_row(&batch->rows, row);
-    const path_interval path = {path_uniform(batch->random_key, shot, 0), 0, WHOLE_INTERVAL, 0,
-                                shot};
+    const path_interval path = {
+        path_uniform(batch->random_key, shot, 0), 0, WHOLE_INTERVAL, 0, shot, 0};
     return path;
 }
 
@@ -147,19 +208,15 @@ SHARED_INLINE void finish_run(const dense_batch *batch, dense_run run, const pat
     uint64_t *row = batch_row(batch, run.row);
     const bool fills = run.slot != NO_ENTRY;
     uint64_t *entry = fills ? cache_entry(&batch->cache, run.slot) : row;
+    const bool finished = !path->failure && !path->redraws;
+    fail_row(batch, row, path->failure);
     for (uint32_t w = 0; w < program->flip_words; w++) {
-        uint64_t flips = 0;
-        for (uint32_t i = 0; i < program->branch_words; i++) {
-            uint64_t branches =
-                signs[(uint64_t)(program->key_words + i) * stride] ^ (i == 0); /* the constant */
-            while (branches) {
-                flips ^=
-                    program->flips[(64ULL * i + pop_bit(&branches) - 1) * program->flip_words + w];
-            }
-        }
+        const uint64_t flips = path->failure ? 0 : flips_so_far(program, signs, stride, w);
         row[program->flip_places[w]] ^= flips;
         if (fills) {
-            entry[ENTRY_KEY + program->key_words + w] = flips;
+            entry[ENTRY_KEY + program->key_words + w] = finished        ? flips
+                                                        : path->redraws ? 0
+                                                                        : path->failure;
         }
     }
     write_expectations(batch, run.row, values, stride);
@@ -173,8 +230,8 @@ SHARED_INLINE void finish_run(const dense_batch *batch, dense_run run, const pat
         entry[ENTRY_KEY + program->key_words + program->flip_words + v] =
             values[(uint64_t)v * stride];
     }
-    entry[ENTRY_LOW] = path->redraws ? WHOLE_INTERVAL : path->low; /* which no number reaches */
-    entry[ENTRY_WIDTH] = path->redraws ? 1 : path->width;
+    entry[ENTRY_LOW] = path->low + (finished ? 0 : WHOLE_INTERVAL);
+    entry[ENTRY_WIDTH] = path->width;
 }
 
 #endif

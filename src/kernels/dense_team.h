@@ -3,7 +3,7 @@
  *
  * The file that includes this first defines DENSE_LANES and, if that is above 1, the types
  * `lane_real` and `lane_bits`, LANE() and negate_by_parity(). It defines multiply_add() too, and
- * afterwards the two functions that are only declared here. */
+ * afterwards the three functions that are only declared here. */
 #ifndef KERNELS_DENSE_TEAM_H
 #define KERNELS_DENSE_TEAM_H
 
@@ -39,6 +39,8 @@ typedef struct dense_team {
 SHARED_INLINE void team_barrier(const dense_team *team);
 /* Gives every member the same sums over the team. */
 SHARED_INLINE void team_sum(const dense_team *team, lane_real sums[2]);
+/* Whether this holds for all the teams that share a barrier. */
+SHARED_INLINE bool neighbours_agree(bool vote);
 
 SHARED_INLINE dense_cell *small_cell(const dense_team *team, uint32_t cell) {
     return team->small + (cell << team->spread_bits);

@@ -16,6 +16,9 @@ enum {
 };
 static const uint64_t MOST_SCREENED_SHOTS = (uint64_t)1 << 31;
 
+/* A cheaper program is better run to its end, for the cache to know the whole path. */
+static const double LEAST_WORK_TO_STOP = 1e4;
+
 typedef struct pipeline_job {
     row_pipeline *pipeline;
     const row_stages *stages;
@@ -170,10 +173,11 @@ static prism_status finish_rows(pipeline_job *job, const shot_rows *rows) {
             batch.expectations = request->expectations + (rows->first_shot - request->first_shot) *
                                                              dense->program.expectation_count;
         }
-        if (ignores_discarded(request) && !job->screens) {
+        batch.stops_early = ignores_discarded(request) && dense->work >= LEAST_WORK_TO_STOP;
+        if (batch.stops_early || (ignores_discarded(request) && !job->screens)) {
             batch.postselect = request->postselect;
             batch.reference = request->reference;
-            batch.postselect_words = (request->first_observable + 31) / 32;
+            batch.postselect_words = (request->first_observable + 63) / 64;
         }
         TRY(resolver_finish_rows(&job->pipeline->resolver, dense, place, request->seed, batch,
                                  &job->report->dense_runs));

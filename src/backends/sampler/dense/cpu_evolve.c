@@ -51,6 +51,10 @@ SHARED_INLINE void team_sum(const dense_team *team, lane_real sums[2]) {
     }
 }
 
+SHARED_INLINE bool neighbours_agree(bool vote) {
+    return vote;
+}
+
 void ISA_KERNEL(const dense_batch *batch, const dense_run *runs, uint32_t count,
                 path_interval *paths, const uint64_t *tie_forms, void *cells) {
     lane_shots shots = {.tie_forms = tie_forms};

@@ -101,14 +101,19 @@ static prism_status add_flips(dense_plan *plan, const operation_list *list, uint
     const size_t flip_words = plan->flip_places.count;
     plan->flips.count = list->branches * flip_words;
     TRY(ALLOCATE(&plan->flips.items, plan->flips.count));
+    plan->completes.count = plan->flips.count;
+    TRY(ALLOCATE(&plan->completes.items, plan->completes.count));
     size_t place = 0;
     FOR_EACH_BIT (bit, plan->branching.items, NULL, plan->row_words) {
         place += plan->flip_places.items[place] != bit / 64;
+        size_t last = 0;
         FOR_EACH_BIT (symbol, list->output_forms + bit * words, NULL, words) {
             if (symbol > 0) {
-                plan->flips.items[(symbol - 1) * flip_words + place] |= bit_mask(bit % 64);
+                last = (symbol - 1) * flip_words + place;
+                plan->flips.items[last] |= bit_mask(bit % 64);
             }
         }
+        plan->completes.items[last] |= bit_mask(bit % 64);
     }
     for (size_t i = 0; i < list->expectations.count; i++) {
         expectation_source source = list->expectations.items[i];
