@@ -1,5 +1,5 @@
 /* The dense program on the GPU. A shot takes part of a warp, or a thread block with its amplitudes
- * in shared or in device memory. */
+ * in shared or in device memory, or many thread blocks. */
 #include "kernels/dense_launch.h"
 #include "kernels/warp.cuh"
 
@@ -74,6 +74,10 @@ KERNEL(dense_by_warps, dense_arguments, DENSE_WARPS_THREADS, 8) {
                              spread_bits,
                              lane >> spread_bits,
                              arguments.size_bits,
+                             0,
+                             0,
+                             0,
+                             BOTH_HALVES,
                              0};
     for (uint32_t first = (uint32_t)(grid_thread(DENSE_WARPS_THREADS) / 32) << spread_bits;
          first < arguments.batch.run_count;
@@ -84,8 +88,9 @@ KERNEL(dense_by_warps, dense_arguments, DENSE_WARPS_THREADS, 8) {
 
 SHARED_INLINE void run_by_blocks(const dense_arguments *launch, dense_cell *small,
                                  dense_cell *amplitudes) {
-    const dense_team team = {small,          amplitudes,        0,
-                             thread_index(), launch->size_bits, (double *)shared_memory()};
+    const dense_team team = {
+        small, amplitudes,  0, thread_index(), launch->size_bits, (double *)shared_memory(), 0,
+        0,     BOTH_HALVES, 0};
     for (uint32_t run = block_index(); run < launch->batch.run_count; run += block_count()) {
         run_one(&launch->batch, &team, run);
     }
@@ -103,4 +108,53 @@ KERNEL(dense_in_global, dense_arguments, DENSE_BLOCK_THREADS, 1) {
         (dense_cell *)arguments.far_cells + block_index() * (far_small + program->amplitude_cells);
     run_by_blocks(&arguments, far_small ? far : (dense_cell *)shared_memory() + DENSE_SUM_CELLS,
                   far + far_small);
+}
+
+/* Every block starts from the shot's saved words and path, and comes to the same new ones. The
+ * first saves those in the other copy, which no block of this launch reads. */
+KERNEL(dense_across_blocks, shared_shot_arguments, DENSE_BLOCK_THREADS, 1) {
+    const dense_batch *batch = &arguments.batch;
+    const uint32_t shot = block_index() >> arguments.part_bits, words = batch->program.first_phase;
+    dense_cell *far = (dense_cell *)arguments.far_cells + shot * shared_shot_cells(&batch->program);
+    const uint32_t saved_cells = saved_shot_cells(&batch->program);
+    const dense_cell *saved = far + (arguments.reads_second ? saved_cells : 0);
+    dense_cell *to_save = far + (arguments.reads_second ? 0 : saved_cells);
+    dense_cell *part_sums = far + 2 * (uint64_t)saved_cells;
+    const dense_team team = {(dense_cell *)shared_memory() + DENSE_SUM_CELLS,
+                             part_sums + DENSE_BLOCK_THREADS,
+                             0,
+                             thread_index(),
+                             lowest_bit(DENSE_BLOCK_THREADS),
+                             (double *)shared_memory(),
+                             block_index() & (uint32_t)low_mask(arguments.part_bits),
+                             arguments.part_bits,
+                             arguments.is_second_half ? SECOND_HALF : FIRST_HALF,
+                             (double *)part_sums};
+    lane_shots shots;
+    shots.runs[0] = batch->runs[arguments.first_run + shot];
+    shots.tie_forms = 0;
+    if (arguments.step == BEFORE_STEPS) {
+        shots.paths[0] = whole_interval(batch, shots.runs[0].row);
+        start_shots(batch, &team, &shots, 1);
+    } else {
+        shots.paths[0] = *(const path_interval *)(saved + words);
+        FOR_OWN (w, &team, words) {
+            team.small[w] = saved[w];
+        }
+        block_barrier();
+    }
+    if (arguments.step == batch->program.step_count) {
+        finish_shots(batch, &team, &shots, 1);
+    } else if (arguments.step != BEFORE_STEPS && !shots.paths[0].failure) {
+        run_step(batch, &batch->program.steps[arguments.step], &team, &shots);
+        if (arguments.is_second_half) {
+            all_have_failed(batch, &batch->program.steps[arguments.step], &team, &shots, 1);
+        }
+    }
+    FOR_OWN (w, &team, team.part == 0 ? words : 0) {
+        to_save[w] = team.small[w];
+    }
+    if (team.part == 0 && team.member == 0) {
+        *(path_interval *)(to_save + words) = shots.paths[0];
+    }
 }

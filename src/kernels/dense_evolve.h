@@ -78,21 +78,22 @@ typedef struct step_pass {
 SHARED_INLINE step_pass start_pass(const dense_program *program, const dense_step *step,
                                    const dense_team *team) {
     const item_word *prefixes = program->prefixes + step->first_prefix;
-    const uint32_t shared_bits = team->size_bits + LANE_ITEM_BITS;
+    const uint32_t member = (team->part << team->size_bits) + team->member;
+    const uint32_t size_bits = team->size_bits + team->part_bits;
+    const uint32_t shared_bits = size_bits + LANE_ITEM_BITS;
     const uint32_t own_bits = shared_bits < step->item_bits ? shared_bits : step->item_bits;
-    const step_pass pass = {
-        start_access(program, step, team),
-        small_cell(team, program->first_table),
-        prefixes + own_bits + 1,
-        step->origin ^ word_of_share(program, step, team->member, team->size_bits),
-        {step->partners[0], step->partners[1], step->partners[2]},
-        prefixes[own_bits],
-        0,
-        team->member >> step->item_bits ? 0 : 1U << (step->item_bits - own_bits),
-        team->spread_bits,
-        step->table_bits,
-        team->size_bits,
-        team->member};
+    const step_pass pass = {start_access(program, step, team),
+                            small_cell(team, program->first_table),
+                            prefixes + own_bits + 1,
+                            step->origin ^ word_of_share(program, step, member, size_bits),
+                            {step->partners[0], step->partners[1], step->partners[2]},
+                            prefixes[own_bits],
+                            0,
+                            member >> step->item_bits ? 0 : 1U << (step->item_bits - own_bits),
+                            team->spread_bits,
+                            step->table_bits,
+                            size_bits,
+                            member};
     return pass;
 }
 
@@ -314,13 +315,22 @@ SHARED_INLINE void compare_pairs(const dense_batch *batch, const dense_step *ste
 
     const bool keeps = step->kind < STEP_EXPECT;
     lane_real weights[2], shares[2];
-    if (step->kind == STEP_SELECT || step->kind == STEP_EXPECT_SELECTED) {
+    if (team->half == SECOND_HALF) {
+        const bool has_part = team->member >> team->part_bits == 0;
+        weights[0] = in_every_lane(has_part ? team->part_sums[2 * (uint64_t)team->member] : 0);
+        weights[1] = in_every_lane(has_part ? team->part_sums[2 * (uint64_t)team->member + 1] : 0);
+    } else if (step->kind == STEP_SELECT || step->kind == STEP_EXPECT_SELECTED) {
         weigh_pairs(*pass, tables, false, true, keeps, weights);
     } else {
         weigh_pairs(*pass, tables, imaginary, false, keeps, weights);
     }
     team_sum(team, weights);
-    if (keeps && take_branches(batch, step, team, shots, weights, shares)) {
+    if (team->half == FIRST_HALF) {
+        if (team->member == 0) {
+            team->part_sums[2 * (uint64_t)team->part] = LANE(weights[0], 0);
+            team->part_sums[2 * (uint64_t)team->part + 1] = LANE(weights[1], 0);
+        }
+    } else if (keeps && take_branches(batch, step, team, shots, weights, shares)) {
         project_pairs(*pass, tables, imaginary, shares);
     } else if (!keeps && team->member == 0) {
         small_cell(team, program->first_value + step->number)->value.re =
@@ -356,6 +366,9 @@ SHARED_INLINE void run_step(const dense_batch *batch, const dense_step *step,
 /* Whether every shot that runs together with this team's is now discarded. */
 SHARED_INLINE bool all_have_failed(const dense_batch *batch, const dense_step *step,
                                    const dense_team *team, lane_shots *shots, uint32_t used) {
+    if (!batch->stops_early || (step->kind != STEP_MEASURE && step->kind != STEP_SELECT)) {
+        return false;
+    }
     bool all = true;
     for (uint32_t lane = 0; lane < DENSE_SHOTS; lane++) {
         path_interval *path = &shots->paths[lane];
@@ -370,9 +383,11 @@ SHARED_INLINE bool all_have_failed(const dense_batch *batch, const dense_step *s
     return neighbours_agree(all);
 }
 
-/* Finishes the rows of the first `used` lanes. The others repeat some row, and write nothing. */
-SHARED_INLINE void run_dense_program(const dense_batch *batch, const dense_team *team,
-                                     lane_shots *shots, uint32_t used) {
+/* The next three take the rows of the first `used` lanes. The others repeat some row, and write
+ * nothing. */
+
+SHARED_INLINE void start_shots(const dense_batch *batch, const dense_team *team,
+                               const lane_shots *shots, uint32_t used) {
     const dense_program *program = &batch->program;
     FOR_OWN (w, team, program->key_words + program->branch_words) {
         for (uint32_t lane = 0; lane < DENSE_LANES; lane++) {
@@ -386,20 +401,29 @@ SHARED_INLINE void run_dense_program(const dense_batch *batch, const dense_team 
         start_state(team);
     }
     team_barrier(team);
-    for (uint32_t s = 0; s < program->step_count; s++) {
-        const dense_step *step = &program->steps[s];
-        run_step(batch, step, team, shots);
-        if (batch->stops_early && (step->kind == STEP_MEASURE || step->kind == STEP_SELECT) &&
-            all_have_failed(batch, step, team, shots, used)) {
-            break;
-        }
-    }
+}
+
+SHARED_INLINE void finish_shots(const dense_batch *batch, const dense_team *team,
+                                const lane_shots *shots, uint32_t used) {
+    const dense_program *program = &batch->program;
     for (uint32_t lane = 0; team->member == 0 && lane < used; lane++) {
         finish_run(batch, shots->runs[lane], &shots->paths[lane], team->small->words + lane,
                    small_cell(team, program->first_value)->words + lane,
                    2 * DENSE_LANES << team->spread_bits);
     }
     team_barrier(team);
+}
+
+SHARED_INLINE void run_dense_program(const dense_batch *batch, const dense_team *team,
+                                     lane_shots *shots, uint32_t used) {
+    start_shots(batch, team, shots, used);
+    for (uint32_t s = 0; s < batch->program.step_count; s++) {
+        run_step(batch, &batch->program.steps[s], team, shots);
+        if (all_have_failed(batch, &batch->program.steps[s], team, shots, used)) {
+            break;
+        }
+    }
+    finish_shots(batch, team, shots, used);
 }
 
 #endif

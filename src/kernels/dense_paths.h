@@ -16,6 +16,10 @@
 
 #define WHOLE_INTERVAL ((uint64_t)1 << 63)
 
+/* About 2^56 and 2^32, but no products of simple chances, with which rounding would decide. */
+#define REDRAWN_WIDTH 0x013c6ef372fe94f8ULL
+#define COARSE_PART 0x19e3779b9ULL
+
 typedef struct path_interval {
     uint64_t uniform, low, width;
     uint32_t redraws; /* after one, the path has no single interval */
@@ -41,8 +45,8 @@ SHARED_INLINE uint64_t part_of(uint64_t width, double chance) {
 SHARED_INLINE uint32_t choose_branch(path_interval *path, double chance0, double chance1,
                                      uint64_t random_key) {
     const double rarer = chance0 < chance1 ? chance0 : chance1;
-    if (path->width < WHOLE_INTERVAL >> 7 && rarer * (double)WHOLE_INTERVAL >= 1 &&
-        part_of(path->width, rarer) >> 32 == 0) {
+    if (path->width < REDRAWN_WIDTH && rarer * (double)WHOLE_INTERVAL >= 1 &&
+        part_of(path->width, rarer) < COARSE_PART) {
         path->uniform = path_uniform(random_key, path->shot, ++path->redraws);
         path->low = 0;
         path->width = WHOLE_INTERVAL;

@@ -29,11 +29,18 @@ typedef union dense_cell {
     uint64_t words[2 * DENSE_LANES];
 } dense_cell;
 
+typedef enum step_half { BOTH_HALVES, FIRST_HALF, SECOND_HALF } step_half;
+
 typedef struct dense_team {
     dense_cell *small, *amplitudes; /* cell i of each is at i << spread_bits */
     uint32_t spread_bits;
     uint32_t member, size_bits;
     double *sums; /* for a team of several warps, and otherwise NULL */
+    /* 2^part_bits teams may share a shot. They cannot wait for each other, so they do a step that
+     * compares in two halves, and leave two sums each in between. */
+    uint32_t part, part_bits;
+    step_half half;
+    double *part_sums;
 } dense_team;
 
 SHARED_INLINE void team_barrier(const dense_team *team);

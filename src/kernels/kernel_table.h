@@ -9,6 +9,7 @@
     X(dense_by_warps, dense_arguments)                                                             \
     X(dense_in_shared, dense_arguments)                                                            \
     X(dense_in_global, dense_arguments)                                                            \
+    X(dense_across_blocks, shared_shot_arguments)                                                  \
     X(exact_faults_into_rows, exact_arguments)                                                     \
     X(fill_words, fill_words_arguments)                                                            \
     X(histogram_count, histogram_arguments)                                                        \

@@ -19,7 +19,7 @@ enum {
     /* A chunk takes longer than it should rather than leave the device idle. */
     LEAST_SHOTS_PER_THREAD = 512,
     LEAST_SHOTS_ON_GPU = 16 * PLAN_TILE_SHOTS,
-    LEAST_PACED_ON_GPU = 512,
+    LEAST_PACED_ON_GPU = 64,
     PACE_GROWTH = 16,
     /* And it takes more memory than it should, up to this. */
     MOST_CHUNK_BYTES = 64 << 20

@@ -4,6 +4,8 @@
 #include "exhibits.h"
 #include "trial.h"
 
+#include <stdio.h>
+
 static const char *const THREADS[] = {"1", "2", "5"};
 
 typedef struct bench {
@@ -122,7 +124,7 @@ static void remove_expectations(char *text) {
 
 START_TEST(every_active_width) {
     bench all = bench_create();
-    for (uint32_t width = 0; width <= by_device(15, 14, 16); width++) {
+    for (uint32_t width = 0; width <= by_device(17, 17, 20); width++) {
         const uint64_t shots = 1 + (by_device(8192, 1024, 16384) >> (width < 3 ? 3 : width));
         char *text = wide_circuit(width, 100 + width);
         compare_routes(&all, text, EVERYTHING, shots, 1);
@@ -130,6 +132,52 @@ START_TEST(every_active_width) {
         compare_routes(&all, text, EVERYTHING, 2 * shots, 1);
         free(text);
     }
+    bench_destroy(&all);
+}
+END_TEST
+
+/* Weak turns of a row of qubits, and a detector on each, round after round. */
+static char *drifting_circuit(uint32_t width, unsigned rounds) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    for (unsigned round = 0; round < rounds; round++) {
+        for (uint32_t q = 0; q < width; q++) {
+            (void)fprintf(out, "R_X(0.07) %u\nDEPOLARIZE1(0.003) %u\n", q, q);
+        }
+        for (uint32_t q = 0; q < width; q++) {
+            (void)fprintf(out, "R_PAULI(0.05) Y%u*Z%u*X%u\n", q, (q + 1) % width, (q + 3) % width);
+        }
+        (void)fprintf(out, "EXP_VAL Z0\n"); /* which keeps the whole row active */
+        for (uint32_t q = 0; q < width; q++) {
+            (void)fprintf(out, "MR %u\nDETECTOR rec[-1]\n", q);
+        }
+    }
+    (void)fprintf(out, "OBSERVABLE_INCLUDE(0) rec[-1]\n");
+    ck_assert_int_eq(fclose(out), 0);
+    return text;
+}
+
+/* A postselected count stops such runs early, and its cache then holds unfinished paths. */
+START_TEST(runs_that_stop_early) {
+    static const struct {
+        uint32_t width, rounds, shots;
+    } SHAPES[] = {{5, 30, 3000}, {8, 4, 3000}, {11, 1, 1000}, {14, 1, 60}, {17, 1, 12}};
+    bench all = bench_create();
+    for (size_t i = 0; i < ARRAY_LENGTH(SHAPES); i++) {
+        char *text = drifting_circuit(SHAPES[i].width, SHAPES[i].rounds);
+        compare_routes(&all, text, DETECTORS, 2 + SHAPES[i].shots / by_device(2, 30, 1), 1);
+        free(text);
+    }
+    bench_destroy(&all);
+}
+END_TEST
+
+/* Chances of just 1/2 bring a path's interval to within rounding of every power of two. */
+START_TEST(even_chances) {
+    bench all = bench_create();
+    compare_routes(&all, "REPEAT 40 {\nR_X(0.3) 0\nR_Y(0.2) 0\nR_X(-0.8308534204607488) 0\nMR 0\n}",
+                   EVERYTHING, by_device(500, 100, 500), 1);
     bench_destroy(&all);
 }
 END_TEST
@@ -209,7 +257,8 @@ END_TEST
 Suite *test_suite(void) {
     return suite_of("dense golden",
                     (const TTest *[]){random_circuits, postselected_checks, every_active_width,
-                                      long_paths_and_long_rows, many_shots,
-                                      screening_changes_no_count, long_rows_with_no_branch,
-                                      wide_states_within_a_memory_budget, NULL});
+                                      runs_that_stop_early, even_chances, long_paths_and_long_rows,
+                                      many_shots, screening_changes_no_count,
+                                      long_rows_with_no_branch, wide_states_within_a_memory_budget,
+                                      NULL});
 }

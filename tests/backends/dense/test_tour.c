@@ -20,7 +20,7 @@ static void visit(prism_context *context, char *text, prism_compile_options opti
 }
 
 START_TEST(tour) {
-    static const uint32_t WIDTHS[] = {3, 7, 10, 14};
+    static const uint32_t WIDTHS[] = {3, 7, 10, 14, 17};
     prism_context *context = test_context(NULL, 0);
     prism_compile_options options = {.record = PRISM_SAMPLE_DETECTORS};
     for (size_t i = 0; i < ARRAY_LENGTH(WIDTHS); i++) {

@@ -99,7 +99,8 @@ prism_status dense_finish_row(const dense_plan *plan, const uint64_t *tie_forms,
     void *cells = NULL;
     TRY(memory_map(evolve_bytes(&plan->program, 1), &cells));
     *path = (path_interval){.uniform = path->uniform, .width = WHOLE_INTERVAL};
-    dense_split_baseline(&batch, &(dense_run){0, NO_ENTRY}, 1, path, tie_forms, cells);
+    dense_split_kernel(cpu_best_isa())(&batch, &(dense_run){0, NO_ENTRY}, 1, path, tie_forms,
+                                       cells);
     memory_unmap(cells, evolve_bytes(&plan->program, 1));
     return PRISM_OK;
 }

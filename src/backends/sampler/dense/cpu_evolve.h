@@ -3,6 +3,7 @@
 #define BACKENDS_SAMPLER_DENSE_CPU_EVOLVE_H
 
 #include "kernels/dense_paths.h"
+#include "support/cpu.h"
 
 enum { MOST_LANES = 8 };
 
@@ -12,6 +13,8 @@ typedef void evolve_kernel(const dense_batch *batch, const dense_run *runs, uint
                            path_interval *paths, const uint64_t *tie_forms, void *cells);
 evolve_kernel dense_evolve_baseline, dense_evolve_avx2, dense_evolve_avx512;
 evolve_kernel dense_split_baseline, dense_split_avx2, dense_split_avx512;
+
+evolve_kernel *dense_split_kernel(cpu_isa isa);
 
 /* The size of `cells` for that many runs at once. */
 static inline uint64_t evolve_bytes(const dense_program *program, uint32_t runs) {

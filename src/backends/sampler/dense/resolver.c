@@ -8,6 +8,7 @@ enum {
     /* Asking what memory is free costs more than using this much. */
     SMALL_BYTES = 32 << 20,
     SCOUTING_ROWS = 1 << 15,
+    SAVED_SHOT_BYTES = 1 << 19, /* at most, beside the amplitudes of a shot in device memory */
     COUNT_WORDS = 16,
     LIST_BYTES_PER_ROW = sizeof(dense_run) + 2 * sizeof(uint32_t)
 };
@@ -79,7 +80,8 @@ static uint32_t first_level_bits(const dense_plan *plan) {
 }
 
 uint64_t resolver_least_bytes(const dense_plan *plan, uint64_t rows) {
-    return program_bytes(plan) + dense_shot_bytes(plan) + rows * LIST_BYTES_PER_ROW +
+    return program_bytes(plan) + dense_shot_bytes(plan) + SAVED_SHOT_BYTES +
+           rows * LIST_BYTES_PER_ROW +
            (sizeof(uint64_t) * entry_words(&plan->program) << LEAST_SLOT_BITS);
 }
 

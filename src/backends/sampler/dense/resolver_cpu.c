@@ -24,6 +24,10 @@ static const isa_kernels KERNELS[] = {
 #endif
 };
 
+evolve_kernel *dense_split_kernel(cpu_isa isa) {
+    return KERNELS[isa].split;
+}
+
 typedef struct cpu_job {
     const dense_batch *batch;
     cpu_isa isa;

@@ -10,6 +10,10 @@ enum {
     BUSY_WARPS = 8, /* for each multiprocessor */
     MOST_BLOCKS = 32,
     CELLS_PER_THREAD_BITS = 3,
+    /* From this size on, a shot takes several thread blocks, each with this many amplitudes. */
+    SHARED_SHOT_BYTES = 2 << 20,
+    CELLS_PER_PART_BITS = 15,
+    BLOCKS_PER_LAUNCH = 2048,
     SUM_BYTES = DENSE_SUM_CELLS * DENSE_CELL_BYTES
 };
 
@@ -19,8 +23,22 @@ static prism_status look_up(const workplace *place, const dense_batch *batch) {
                       (gpu_grid){blocks, DENSE_LOOKUP_THREADS, 0}, batch);
 }
 
+static bool takes_several_blocks(const dense_plan *plan, const workplace *place) {
+    return plan->program.amplitude_cells * DENSE_CELL_BYTES >= SHARED_SHOT_BYTES &&
+           SUM_BYTES + (uint64_t)plan->program.small_cells * DENSE_CELL_BYTES <=
+               gpu_get_properties(place->context)->shared_bytes_per_block;
+}
+
+static uint32_t part_bits_of(const dense_plan *plan) {
+    const uint32_t bits = highest_bit(plan->program.amplitude_cells) - CELLS_PER_PART_BITS;
+    return bits < lowest_bit(DENSE_BLOCK_THREADS) ? bits : lowest_bit(DENSE_BLOCK_THREADS);
+}
+
 static uint64_t runs_at_once(const dense_plan *plan, const workplace *place) {
     const uint64_t multiprocessors = gpu_get_properties(place->context)->multiprocessors;
+    if (takes_several_blocks(plan, place)) {
+        return (multiprocessors >> part_bits_of(plan)) + 1;
+    }
     return dense_shot_bytes(plan) <= WARP_BYTES ? BUSY_WARPS * multiprocessors : multiprocessors;
 }
 
@@ -43,12 +61,50 @@ static prism_status run_by_warps(const dense_plan *plan, const workplace *place,
         launch);
 }
 
+static prism_status launch_step(const dense_plan *plan, const workplace *place, uint32_t shots,
+                                shared_shot_arguments *launch) {
+    launch->part_bits = launch->step < plan->program.step_count ? part_bits_of(plan) : 0;
+    launch->reads_second = !launch->reads_second;
+    return gpu_launch(place->stream, KERNEL_dense_across_blocks,
+                      (gpu_grid){shots << launch->part_bits, DENSE_BLOCK_THREADS,
+                                 SUM_BYTES + plan->program.small_cells * DENSE_CELL_BYTES},
+                      launch);
+}
+
+/* The ends of the launches are the barriers. As many shots as fit go through them together. */
+static prism_status run_across_blocks(const dense_plan *plan, const workplace *place,
+                                      const dense_batch *batch, gpu_buffer *cells) {
+    uint64_t together = BLOCKS_PER_LAUNCH >> part_bits_of(plan);
+    together = together < batch->run_count ? together : batch->run_count;
+    TRY(reserve_teams(place, cells, shared_shot_cells(&plan->program) * DENSE_CELL_BYTES,
+                      &together));
+    shared_shot_arguments launch = {.batch = *batch, .far_cells = cells->memory};
+    for (; launch.first_run < batch->run_count; launch.first_run += together) {
+        const uint32_t left = batch->run_count - launch.first_run;
+        const uint32_t shots = left < together ? left : (uint32_t)together;
+        launch.step = BEFORE_STEPS;
+        TRY(launch_step(plan, place, shots, &launch));
+        for (launch.step = 0; launch.step < plan->program.step_count; launch.step++) {
+            const uint32_t halves = plan->steps.items[launch.step].kind >= STEP_MEASURE ? 2 : 1;
+            for (uint32_t half = 0; half < halves; half++) {
+                launch.is_second_half = half;
+                TRY(launch_step(plan, place, shots, &launch));
+            }
+        }
+        TRY(launch_step(plan, place, shots, &launch));
+    }
+    return PRISM_OK;
+}
+
 static prism_status run(const dense_plan *plan, const workplace *place, const dense_batch *batch,
                         gpu_buffer *cells) {
     const gpu_properties *device = gpu_get_properties(place->context);
     dense_arguments launch = {.batch = *batch};
     if (dense_shot_bytes(plan) <= WARP_BYTES) {
         return run_by_warps(plan, place, &launch);
+    }
+    if (takes_several_blocks(plan, place)) {
+        return run_across_blocks(plan, place, batch, cells);
     }
     const uint32_t wanted_bits =
         highest_bit(dense_shot_bytes(plan) / DENSE_CELL_BYTES) - CELLS_PER_THREAD_BITS;
