@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_RANK = 22 };
+enum { MOST_RANK = 26 };
 
 /* The rows that the sources so far can draw, each as a set of the basis's rows. */
 typedef struct row_odds {
