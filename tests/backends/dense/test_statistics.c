@@ -194,6 +194,22 @@ START_TEST(too_wide_a_circuit_is_refused) {
 }
 END_TEST
 
+START_TEST(a_long_circuit_is_refused_soon_after_it_gets_too_wide) {
+    draft text = {0};
+    say(&text, "REPEAT 1000 {\n");
+    for (uint32_t qubit = 0; qubit < 40; qubit++) {
+        say(&text, "R_Y(0.1) %u\nCZ %u %u\n", qubit, qubit, (qubit + 1) % 40);
+    }
+    say(&text, "}\nM 0\n");
+    prism_circuit *circuit = parsed(text.items);
+    prism_sampler *sampler = NULL;
+    ASSERT_FAILS(prism_sampler_compile(NULL, circuit, NULL, &sampler), PRISM_ERROR_MEMORY,
+                 "k = 40 or more");
+    prism_circuit_destroy(circuit);
+    free(text.items);
+}
+END_TEST
+
 START_TEST(an_observable_with_a_pauli_target_is_refused) {
     const char *text = "H 0\nT 0\nOBSERVABLE_INCLUDE(0) X0\nMX 0\n";
     prism_context *context = device_context();
@@ -217,5 +233,6 @@ Suite *test_suite(void) {
                           two_hundred_branches, thousands_of_measurements_between_rotations,
                           coherent_errors_in_every_round, a_wide_state_with_a_known_answer,
                           a_rare_branch_is_not_inflated, too_wide_a_circuit_is_refused,
+                          a_long_circuit_is_refused_soon_after_it_gets_too_wide,
                           an_observable_with_a_pauli_target_is_refused, NULL});
 }

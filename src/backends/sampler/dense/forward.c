@@ -7,6 +7,8 @@
 #include "support/error.h"
 
 static const double MOST_PLANNING_BYTES = 0x1p32;
+/* A pass that is too wide goes on only to name its peak, and only while that is quick. */
+enum { MOST_HOPELESS_OPERATIONS = 1 << 13 };
 
 typedef struct forward_walk {
     const forward_task *task;
@@ -302,6 +304,11 @@ static prism_status walk_circuit(forward_walk *walk, operation_list *list) {
     cursor_start(&cursor, circuit);
     for (const instruction *step; !walk->gave_up && (step = cursor_next(&cursor));) {
         TRY(run_instruction(walk, step));
+        if (list->peak_active > DENSE_MAX_QUBITS &&
+            list->operations.count > MOST_HOPELESS_OPERATIONS) {
+            list->cut_short = true;
+            return PRISM_OK;
+        }
     }
     if (walk->gave_up) {
         list->peak_active = UINT32_MAX;

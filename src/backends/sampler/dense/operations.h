@@ -32,6 +32,7 @@ typedef struct angle_term {
 typedef struct operation_list {
     size_t branch_words;
     uint32_t peak_active; /* past DENSE_MAX_QUBITS, nothing else here is meaningful */
+    bool cut_short;       /* too wide to plan to its end, so the real peak may be higher */
     uint32_t branches, values;
     ARRAY_OF(dense_operation) operations;
     ARRAY_OF(angle_term) terms;
