@@ -250,48 +250,36 @@ SHARED_INLINE uint32_t likelier_branch(const dense_program *program, const dense
     return parity(bits);
 }
 
-/* A power of two, which changes no rounding, that brings amplitudes of this weight near 1. */
-SHARED_INLINE double scale_for(double weight) {
-    uint64_t bits;
-    memcpy(&bits, &weight, sizeof bits);
-    bits = (1023 + 511 - (bits >> 53)) << 52;
-    memcpy(&weight, &bits, sizeof bits);
-    return weight;
-}
-
 /* Chooses each lane's branch and its shares. Tells whether what was written will not do. */
 SHARED_INLINE bool take_branches(const dense_batch *batch, const dense_step *step,
                                  const dense_team *team, lane_shots *shots,
                                  const lane_real weights[2], lane_real shares[2]) {
     const dense_program *program = &batch->program;
-    dense_cell *signs = small_cell(team, program->key_words + (step->number + 1) / 64);
     const lane_real total = weights[0] + weights[1];
     const lane_real chances[2] = {weights[0] / total, weights[1] / total};
-    bool rewrites = false;
+    uint64_t taken = 0;
+    bool drifted = false;
     for (uint32_t lane = 0; lane < DENSE_SHOTS; lane++) {
         const double chance0 = LANE(chances[0], lane), chance1 = LANE(chances[1], lane);
-        const uint32_t branch =
+        path_interval *path = &shots->paths[lane];
+        const uint64_t branch =
             shots->tie_forms ? likelier_branch(program, step, team, shots, chance0, chance1)
-            : shots->paths[lane].failure
-                ? chance1 > chance0
-                : choose_branch(&shots->paths[lane], chance0, chance1, batch->random_key);
-        const double weight = branch ? LANE(weights[1], lane) : LANE(weights[0], lane),
-                     scale = scale_for(weight);
-        rewrites |= branch | (weight < 1e-100) | (weight > 1e100);
-        const bool selects = step->kind == STEP_SELECT;
-        LANE(shares[0], lane) = selects && branch ? 0 : scale;
-        LANE(shares[1], lane) = selects ? branch * scale : (1 - 2.0 * branch) * scale;
-        if (team->member == 0) {
-            signs->words[lane] |= (uint64_t)branch << (step->number + 1) % 64;
-        }
+            : path->failure  ? chance1 > chance0
+                             : choose_branch(path, chance0, chance1, batch->random_key);
+        taken |= branch << lane;
+        drifted |= LANE(total, lane) < 1e-100 || LANE(total, lane) > 1e100;
     }
-    if (DENSE_SHOTS < DENSE_LANES) {
-        const lane_bits none = {0};
-        signs->bits = none + signs->words[0];
-        shares[0] = in_every_lane(LANE(shares[0], 0));
-        shares[1] = in_every_lane(LANE(shares[1], 0));
+    const lane_bits branches = taken >> lane_numbers() % DENSE_SHOTS & 1, ones = 0 - branches;
+    if (team->member == 0) {
+        small_cell(team, program->key_words + (step->number + 1) / 64)->bits |=
+            branches << (step->number + 1) % 64;
     }
-    return rewrites;
+    /* A power of two, which changes no rounding, brings the amplitudes back near 1. */
+    const lane_bits weight = (bits_of(weights[0]) & ~ones) | (bits_of(weights[1]) & ones);
+    const lane_bits scale = (1023 + 511 - (weight >> 53)) << 52;
+    shares[0] = real_of(step->kind == STEP_SELECT ? scale & ~ones : scale);
+    shares[1] = real_of(step->kind == STEP_SELECT ? scale & ones : scale | branches << 63);
+    return taken || drifted;
 }
 
 /* ---- The program ---- */

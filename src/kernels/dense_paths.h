@@ -152,8 +152,8 @@ SHARED_INLINE uint64_t flips_so_far(const dense_program *program, const uint64_t
                                     uint32_t stride, uint32_t word) {
     uint64_t flips = 0;
     for (uint32_t i = 0; i < program->branch_words; i++) {
-        uint64_t branches =
-            signs[(uint64_t)(program->key_words + i) * stride] ^ (i == 0); /* the constant */
+        uint64_t branches = signs[(uint64_t)(program->key_words + i) * stride] &
+                            program->flippers[(uint64_t)word * program->branch_words + i];
         while (branches) {
             flips ^=
                 program->flips[(64ULL * i + pop_bit(&branches) - 1) * program->flip_words + word];

@@ -81,6 +81,7 @@ typedef struct expectation_source {
     X(uint32_t, flip_places) /* the words of a row that any branch flips */                        \
     X(uint64_t, flips)       /* those words, for each branch */                                    \
     X(uint64_t, completes)   /* and the bits in them that no later branch flips */                 \
+    X(uint64_t, flippers)    /* for each of those words, a form of the branches that flip it */    \
     X(uint64_t, branching)   /* a row with every bit that any branch flips */                      \
     X(expectation_source, expectations)
 

@@ -2,8 +2,8 @@
  * several threads of one lane, and on the CPU one thread with the lanes of a vector.
  *
  * The file that includes this first defines DENSE_LANES and, if that is above 1, the types
- * `lane_real` and `lane_bits`, LANE() and negate_by_parity(). It defines multiply_add() too, and
- * afterwards the three functions that are only declared here. */
+ * `lane_real` and `lane_bits`, LANE(), lane_numbers() and negate_by_parity(). It defines
+ * multiply_add() too, and afterwards the three functions that are only declared here. */
 #ifndef KERNELS_DENSE_TEAM_H
 #define KERNELS_DENSE_TEAM_H
 
@@ -13,6 +13,10 @@
 typedef double lane_real;
 typedef uint64_t lane_bits;
 #define LANE(lanes, lane) (lanes)
+
+SHARED_INLINE lane_bits lane_numbers(void) {
+    return 0;
+}
 
 SHARED_INLINE lane_real negate_by_parity(lane_real value, lane_bits bits) {
     return parity(bits) ? -value : value;
@@ -56,6 +60,18 @@ SHARED_INLINE dense_cell *small_cell(const dense_team *team, uint32_t cell) {
 SHARED_INLINE lane_real in_every_lane(double value) {
     const lane_real zero = {0};
     return value - zero;
+}
+
+SHARED_INLINE lane_bits bits_of(lane_real value) {
+    lane_bits bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+SHARED_INLINE lane_real real_of(lane_bits bits) {
+    lane_real value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
 SHARED_INLINE dense_complex times(dense_complex a, dense_complex b) {

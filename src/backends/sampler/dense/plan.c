@@ -103,6 +103,8 @@ static prism_status add_flips(dense_plan *plan, const operation_list *list, uint
     TRY(ALLOCATE(&plan->flips.items, plan->flips.count));
     plan->completes.count = plan->flips.count;
     TRY(ALLOCATE(&plan->completes.items, plan->completes.count));
+    plan->flippers.count = flip_words * plan->program.branch_words;
+    TRY(ALLOCATE(&plan->flippers.items, plan->flippers.count));
     size_t place = 0;
     FOR_EACH_BIT (bit, plan->branching.items, NULL, plan->row_words) {
         place += plan->flip_places.items[place] != bit / 64;
@@ -111,6 +113,8 @@ static prism_status add_flips(dense_plan *plan, const operation_list *list, uint
             if (symbol > 0) {
                 last = (symbol - 1) * flip_words + place;
                 plan->flips.items[last] |= bit_mask(bit % 64);
+                plan->flippers.items[place * plan->program.branch_words + symbol / 64] |=
+                    bit_mask(symbol % 64);
             }
         }
         plan->completes.items[last] |= bit_mask(bit % 64);
