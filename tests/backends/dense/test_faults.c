@@ -102,10 +102,16 @@ START_TEST(a_state_in_device_memory) {
 }
 END_TEST
 
+START_TEST(a_state_that_several_blocks_share) {
+    fail_everywhere(twisted_circuit(17), (prism_compile_options){0}, 1);
+}
+END_TEST
+
 Suite *test_suite(void) {
     if (!test_on_standin()) {
         test_skip("only the stand-in GPU can fail on request");
     }
-    return suite_of("dense faults", (const TTest *[]){a_narrow_state, exact_faults,
-                                                      a_state_in_device_memory, NULL});
+    return suite_of("dense faults",
+                    (const TTest *[]){a_narrow_state, exact_faults, a_state_in_device_memory,
+                                      a_state_that_several_blocks_share, NULL});
 }
