@@ -49,6 +49,7 @@ prism_status noise_of_rotations(const swept_circuit *swept, size_t rotations, fi
 typedef struct column {
     index_range effect;
     size_t signs;
+    size_t first_word, words; /* outside which its signs are 0 */
 } column;
 
 typedef struct key_finder {
@@ -137,7 +138,8 @@ static prism_status apply_remedies(key_finder *finder, const uint64_t *places) {
     FOR_EACH_BIT (place, finder->signs, places, finder->words) {
         const column remedy = finder->remedies[place];
         if (remedy.signs) {
-            words_xor(finder->signs, pool_row(finder, remedy.signs), finder->words);
+            words_xor(finder->signs + remedy.first_word,
+                      pool_row(finder, remedy.signs) + remedy.first_word, remedy.words);
             TRY(add_to_effect(finder,
                               stored_effect(open_block(finder->swept->net), remedy.effect)));
         }
@@ -162,8 +164,15 @@ static prism_status reduce(key_finder *finder, index_range source, bool *reached
 }
 
 static prism_status keep_remedy(key_finder *finder, size_t place, net_effect effect) {
-    TRY(store_effect(finder->swept->net, effect, &finder->remedies[place].effect));
-    TRY(keep_signs(finder, &finder->remedies[place].signs));
+    column *remedy = &finder->remedies[place];
+    TRY(store_effect(finder->swept->net, effect, &remedy->effect));
+    TRY(keep_signs(finder, &remedy->signs));
+    for (size_t w = 0; w < finder->words; w++) {
+        if (finder->signs[w]) {
+            remedy->first_word = remedy->words ? remedy->first_word : w;
+            remedy->words = w + 1 - remedy->first_word;
+        }
+    }
     memset(finder->signs, 0, finder->words * sizeof *finder->signs);
     return PRISM_OK;
 }
