@@ -256,11 +256,11 @@ SHARED_INLINE bool take_branches(const dense_batch *batch, const dense_step *ste
                                  const lane_real weights[2], lane_real shares[2]) {
     const dense_program *program = &batch->program;
     const lane_real total = weights[0] + weights[1];
-    const lane_real chances[2] = {weights[0] / total, weights[1] / total};
+    const lane_real chances0 = weights[0] / total, chances1 = weights[1] / total;
     uint64_t taken = 0;
     bool drifted = false;
     for (uint32_t lane = 0; lane < DENSE_SHOTS; lane++) {
-        const double chance0 = LANE(chances[0], lane), chance1 = LANE(chances[1], lane);
+        const double chance0 = LANE(chances0, lane), chance1 = LANE(chances1, lane);
         path_interval *path = &shots->paths[lane];
         const uint64_t branch =
             shots->tie_forms ? likelier_branch(program, step, team, shots, chance0, chance1)

@@ -135,7 +135,7 @@ SHARED_INLINE uint64_t failing_bits(const dense_batch *batch, const uint64_t *ro
 
 /* A failure names a detector that later branches leave alone, and says how earlier ones flip it. */
 SHARED_INLINE uint64_t failure_of(uint64_t bit, uint32_t flip) {
-    return 4 * bit + 2 * flip + 1;
+    return 4 * bit + 2ULL * flip + 1;
 }
 
 /* If the failure holds for this row too, makes it show there. */

@@ -19,7 +19,7 @@ static prism_status compile_text(prism_context *context, const char *text,
 START_TEST(bad_circuits_and_options) {
     static const uint8_t BITS[] = {0};
     static const prism_compile_options BAD[] = {
-        {.record = (prism_record_kind)2},
+        {.record = (prism_record_kind)3},
         {.reference_kind = (prism_reference_kind)3},
         {.reference_kind = PRISM_REFERENCE_GIVEN, .reference_bits = 2},
         {.reference_kind = PRISM_REFERENCE_GIVEN, .reference = BITS, .reference_bits = 1},
@@ -209,7 +209,7 @@ START_TEST(shots_without_outputs_or_without_randomness) {
         ck_assert_uint_eq(info->fair_bits + info->mechanisms, 0);
         uint8_t rows[100];
         const prism_shots shots = {.shots = sizeof rows};
-        const golden truth = {shots, 3 * i, i, memset(rows, 5, sizeof rows)};
+        const golden truth = {shots, 3 * i, i, .rows = memset(rows, 5, sizeof rows)};
         for (prism_bit_layout layout = 0; layout <= PRISM_OUTPUT_MAJOR; layout++) {
             assert_sampled(&truth, sampler, shots, layout);
             assert_streamed(&truth, sampler, shots, layout);

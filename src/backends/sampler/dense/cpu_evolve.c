@@ -42,7 +42,7 @@ SHARED_INLINE void team_barrier(const dense_team *team) {
 
 SHARED_INLINE void team_sum(const dense_team *team, lane_real sums[2]) {
     (void)team;
-    for (int i = 0; i < 2 && DENSE_SHOTS < DENSE_LANES; i++) {
+    for (int i = 0; i < 2 && LANE_ITEM_BITS > 0; i++) {
         double sum = 0;
         for (int lane = 0; lane < DENSE_LANES; lane++) {
             sum += sums[i][lane];

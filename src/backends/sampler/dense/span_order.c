@@ -46,6 +46,7 @@ typedef struct order_search {
     uint32_t width;
     size_t vector_words; /* of a beginning */
     beam beams[2];
+    beginning empty;
     beginning *candidates, *history; /* the beams' items, by length */
     uint64_t *tags;
 } order_search;
@@ -147,8 +148,7 @@ static prism_status run_search(order_search *search, uint32_t *order) {
     TRY(ALLOCATE(&search->candidates, slots));
     TRY(ALLOCATE(&search->history, slots));
     TRY(ALLOCATE(&search->tags, spaces->count));
-    beginning empty = {0};
-    search->beams[0].items = &empty;
+    search->beams[0].items = &search->empty;
     search->beams[0].count = 1;
     memcpy(search->beams[0].vectors, spaces->vectors, search->vector_words * sizeof(uint64_t));
     for (size_t s = 0; s < spaces->count; s++) {
