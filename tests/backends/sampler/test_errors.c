@@ -25,6 +25,7 @@ START_TEST(bad_circuits_and_options) {
         {.reference_kind = PRISM_REFERENCE_GIVEN, .reference = BITS, .reference_bits = 1},
         {.reference_kind = PRISM_REFERENCE_GIVEN, .reference = BITS, .reference_bits = 3},
         {.sweep_bits = 1},
+        {.faults = 1},
     };
     const prism_compile_options plain = {0}, detectors = {.record = PRISM_SAMPLE_DETECTORS};
     prism_sampler *sampler = NULL;
@@ -33,8 +34,9 @@ START_TEST(bad_circuits_and_options) {
     }
     ASSERT_REFUSED(prism_sampler_compile(NULL, NULL, NULL, &sampler));
     ASSERT_REFUSED(compile_text(NULL, "M 0", plain, NULL));
-    const char *qasm = "OPENQASM 2.0; include \"qelib1.inc\"; qreg q[1]; t q[0];";
-    ck_assert_int_ne(compile_text(NULL, qasm, plain, &sampler), PRISM_OK);
+    const char *qasm = "OPENQASM 2.0; include \"qelib1.inc\"; qreg q[1]; creg c[1];"
+                       "measure q -> c; if (c == 1) t q[0];";
+    ck_assert_int_eq(compile_text(NULL, qasm, plain, &sampler), PRISM_ERROR_UNSUPPORTED);
 
     static const char *const TOO_LONG[] = {
         "REPEAT 3000000000 {\nM 0\nDETECTOR rec[-1]\n}",
