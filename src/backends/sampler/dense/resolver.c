@@ -5,7 +5,7 @@
 enum {
     LEAST_SLOT_BITS = 4,
     GROWTH_BITS = 2,
-    /* Asking what memory is free costs more than using this much. */
+    /* Asking what host memory is free costs more than using this much. */
     SMALL_BYTES = 32 << 20,
     SCOUTING_ROWS = 1 << 15,
     SAVED_SHOT_BYTES = 1 << 19, /* at most, beside the amplitudes of a shot in device memory */
@@ -53,7 +53,7 @@ void resolver_free(dense_resolver *resolver, const workplace *place) {
 
 prism_status reserve_teams(const workplace *place, gpu_buffer *cells, uint64_t bytes,
                            uint64_t *teams) {
-    if (*teams * bytes > cells->bytes && *teams * bytes > SMALL_BYTES) {
+    if (*teams * bytes > cells->bytes && (place->stream || *teams * bytes > SMALL_BYTES)) {
         uint64_t spare = 0;
         TRY(work_spare_bytes(place, &spare));
         const uint64_t fitting = (spare > cells->bytes ? spare : cells->bytes) / bytes;

@@ -5,6 +5,9 @@
 
 /* In rows a coin costs half as much as a fault, and in slots next to nothing. */
 enum { MOST_NARROW_COINS = 16, NARROW_BITS = 64 * NARROW_ROW_WORDS };
+/* An output that is flipped this long before its turn gets a relay, or all between would hold
+ * slots. */
+enum { FAR_VARIABLES = 1024 };
 static const net_variable NO_VARIABLE = UINT32_MAX;
 
 typedef struct narrow_row {
@@ -114,12 +117,33 @@ static prism_status push_renamed(network_copy *copy, index_range range) {
     return PRISM_OK;
 }
 
+static void mark_far(network_copy *copy, index_range range, size_t drawn_at) {
+    const net_effect effect = stored_effect(copy->old, range);
+    for (size_t i = effect.count; i-- > 0;) {
+        const net_variable v = effect.variables[i];
+        drawn_at = v < copy->keys->first_key && v > drawn_at ? v : drawn_at;
+        copy->renamed[v] |= v + FAR_VARIABLES < drawn_at;
+    }
+}
+
+/* Leaves 1 in `renamed` for the variables that are flipped long before they are read. */
+static void find_far_variables(network_copy *copy) {
+    const net_block *old = copy->old;
+    for (size_t v = 0; v < old->variables.count; v++) {
+        mark_far(copy, old->variables.items[v].targets, v);
+    }
+    for (size_t m = 0; m < old->mechanisms.count; m++) {
+        mark_far(copy, old->mechanisms.items[m].effect, 0);
+    }
+}
+
 static prism_status rename_variables(network_copy *copy) {
     const net_block *old = copy->old;
     network *net = copy->made->net;
     const uint32_t bits = 64 * copy->made->row_words;
     net_variable first = 0;
     TRY(ALLOCATE(&copy->renamed, old->variables.count));
+    find_far_variables(copy);
     TRY(network_add_outputs(net, bits - copy->outputs, &first));
     for (size_t i = 0; i < copy->keys->bits; i++) {
         const net_variable output = output_of_bit(copy, copy->made->first_key + i);
@@ -130,11 +154,15 @@ static prism_status rename_variables(network_copy *copy) {
     }
     copy->made->key_variables = (uint32_t)open_block(net)->variables.count;
     for (size_t v = 0; v < copy->keys->first_key; v++) {
+        const bool is_far = copy->renamed[v] && bits > NETWORK_NEAR_OUTPUTS;
         copy->renamed[v] = NO_VARIABLE;
         copy->variables.count = 0;
         TRY(push_renamed(copy, old->variables.items[v].targets));
         if (old->variables.items[v].kind == VARIABLE_OUTPUT) {
-            TRY(network_add_outputs(net, 1, &copy->renamed[v]));
+            TRY(network_add_outputs(net, 1, &first));
+            copy->renamed[v] = first;
+            TRY(is_far ? network_add_relay(net, (net_effect){&first, 1}, &copy->renamed[v])
+                       : PRISM_OK);
         } else if (!network_effect_is_void(net, pushed_effect(copy))) {
             TRY(network_add_relay(net, pushed_effect(copy), &copy->renamed[v]));
         }
