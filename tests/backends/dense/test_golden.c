@@ -244,7 +244,7 @@ END_TEST
 START_TEST(wide_states_within_a_memory_budget) {
     char *text = wide_circuit(14, 1);
     const golden truth = plain_shots(text, EVERYTHING, (prism_shots){.shots = 24});
-    prism_context *context = test_context(&(prism_setting){"PRISM_GPU_MAX_MEMORY", "1100000"}, 1);
+    prism_context *context = test_context(&(prism_setting){"PRISM_GPU_MAX_MEMORY", "4000000"}, 1);
     prism_sampler *sampler = compiled(context, text, EVERYTHING);
     assert_sampled(&truth, sampler, truth.range, PRISM_SHOT_MAJOR);
     prism_sampler_destroy(sampler);

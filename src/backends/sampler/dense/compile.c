@@ -73,9 +73,9 @@ static prism_status check_width(const compilation *job) {
         return FAIL(
             PRISM_ERROR_MEMORY,
             "%s: the circuit has k = %u%s active qubits at its widest, so a shot needs 2^%u "
-            "bytes of memory (%s) or more, and the limit is k = %d",
+            "bytes of memory, which is %s or more, and the limit is k = %d",
             name, peak, job->best.list.cut_short ? " or more" : "", peak + 4,
-            bytes_as_text(ldexp(16, peak < 999 ? (int)peak : 999)).text, DENSE_MAX_QUBITS);
+            bytes_as_text(ldexp(16, peak < 64 ? (int)peak : 64)).text, DENSE_MAX_QUBITS);
     }
     const double bytes = 16 * (double)job->best.steps.amplitude_cells;
     const double available = bytes < SMALL_SHOT_BYTES ? bytes : (double)memory_available();

@@ -8,7 +8,7 @@
 
 static const double MOST_PLANNING_BYTES = 0x1p32;
 /* A pass that is too wide goes on only to name its peak, and only while that is quick. */
-enum { MOST_HOPELESS_OPERATIONS = 1 << 13 };
+enum { MOST_HOPELESS_OPERATIONS = 1 << 11 };
 
 typedef struct forward_walk {
     const forward_task *task;

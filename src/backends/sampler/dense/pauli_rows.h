@@ -85,6 +85,12 @@ void pivot_set(const row_shape *shape, pivot_row *pivot, const uint64_t *row);
 static inline bool pivot_anticommutes(const row_shape *shape, const pivot_row *pivot,
                                       const uint64_t *row) {
     uint64_t sum = 0;
+    if (2 * pivot->used_count > shape->qubit_words) { /* a plain loop can use vectors */
+        for (size_t x = 1, z = x + shape->qubit_words; x <= shape->qubit_words; x++, z++) {
+            sum ^= (row[x] & pivot->row[z]) ^ (row[z] & pivot->row[x]);
+        }
+        return parity(sum);
+    }
     for (size_t i = 0; i < pivot->used_count; i++) {
         const size_t x = 1 + pivot->used_words[i], z = x + shape->qubit_words;
         sum ^= (row[x] & pivot->row[z]) ^ (row[z] & pivot->row[x]);
