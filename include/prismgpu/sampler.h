@@ -4,7 +4,8 @@
  *
  * A shot is a row of output bits, and a real number for each product of an EXP_VAL. Shot i is a
  * function of what was compiled, the seed and i alone: not of the device, the threads, the chunks,
- * or the call that it was part of.
+ * or the call that it was part of. Amplitudes, and so the real numbers, agree between devices and
+ * instruction sets only to rounding.
  *
  * Ownership: a sampler keeps a reference to its context, and no pointer to anything else.
  * Threads: one thread at a time per sampler; different samplers are independent.
