@@ -27,10 +27,8 @@
 #define PRISM_MAX_SHOTS (UINT64_C(1) << 53)
 
 typedef enum prism_backend {
-    /* The sampler for a Stim circuit with rotations or EXP_VAL, and for more than 32 shots of one
-     * that is within its limits. The stabilizer backend for any other Stim circuit, and for a
-     * Clifford OpenQASM circuit with gates on more than 24 qubits unless its state is kept.
-     * Otherwise the statevector. */
+    /* The one that is estimated to be quickest, from the circuit and the shots alone; see
+     * docs/routing.md. With `keep_state`, the statevector. */
     PRISM_BACKEND_AUTO = 0,
     PRISM_BACKEND_STATEVECTOR = 1, /* any OpenQASM circuit */
     PRISM_BACKEND_STABILIZER = 2,  /* any Clifford circuit, in either format */
@@ -89,6 +87,7 @@ typedef struct prism_run_summary {
         double compile; /* planning, which on a tableau includes drawing the noise */
         double execute; /* all the rest */
     } seconds;
+    const char *backend_reason; /* why that backend */
 } prism_run_summary;
 
 typedef struct prism_result prism_result;

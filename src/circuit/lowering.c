@@ -119,7 +119,7 @@ static prism_status refuse_condition(const lowering *work, const instruction *st
     return FAIL(
         PRISM_ERROR_UNSUPPORTED,
         "%s:%u: the sampler takes an 'if' only on one measured bit and for Pauli gates, but "
-        "this one %s; `run` takes it on the other backends",
+        "this one %s; other backends take any 'if'",
         instruction_source(work->from, step), step->line, cause);
 }
 

@@ -46,6 +46,8 @@ START_TEST(run_prints_counts_and_how_they_were_made) {
     ck_assert_int_eq(qubits, 2);
     ck_assert_str_eq(backend, "statevector");
     ck_assert_str_eq(device, "cpu");
+    ck_assert_str_eq(json_string_value(json_object_get(result, "backend_reason")),
+                     "estimated at under a millisecond");
     json_decref(result);
 }
 END_TEST

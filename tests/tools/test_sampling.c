@@ -219,7 +219,7 @@ START_TEST(run_counts_the_shots_of_sample) {
         "  awk '{print $2, $1}' > expected\n"
         "prismgpu run --in c --seed 2 --shots 500 > result\n"
         "sed -n 's/^ *\"\\([01]*\\)\":\\( [0-9]*\\).*/\\1\\2/p' result | cmp - expected\n"
-        "grep backend result; prismgpu run --in c --shots 32 | grep backend\n"
+        "grep -w backend result; prismgpu run --in c --shots 32 | grep -w backend\n"
         "echo H 0 | prismgpu run --backend sampler --shots 3 | grep '\"\"'");
     ck_assert_str_eq(shell_output(),
                      "  \"backend\": \"sampler\",\n  \"backend\": \"stabilizer\",\n    \"\": 3\n");

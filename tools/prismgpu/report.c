@@ -100,10 +100,11 @@ json_t *json_describe_run(const prism_run_summary *run, double parse_seconds) {
     json_t *seconds =
         json_pack("{sf sf sf sf}", "setup", run->seconds.setup, "parse", parse_seconds, "compile",
                   run->seconds.compile, "execute", run->seconds.execute);
-    return json_pack("{so so ss ss so so so}", "shots", json_exact_integer(run->shots), "seed",
-                     json_exact_integer(run->seed), "backend", run->backend, "device",
-                     run->device == PRISM_DEVICE_GPU ? "gpu" : "cpu", "reason",
-                     json_text(run->reason), "plan", describe_plan(run), "seconds", seconds);
+    return json_pack("{so so ss ss* ss so so so}", "shots", json_exact_integer(run->shots), "seed",
+                     json_exact_integer(run->seed), "backend", run->backend, "backend_reason",
+                     run->backend_reason, "device", run->device == PRISM_DEVICE_GPU ? "gpu" : "cpu",
+                     "reason", json_text(run->reason), "plan", describe_plan(run), "seconds",
+                     seconds);
 }
 
 bool json_print(json_t *value, size_t extra_flags, FILE *stream) {

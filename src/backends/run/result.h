@@ -4,9 +4,11 @@
 #include "backends/run/tally.h"
 #include "prismgpu/run.h"
 
+enum { RESULT_REASON_BYTES = 160 };
+
 struct prism_result {
     prism_run_summary summary;
-    char *reason; /* what the summary points to */
+    char *reason, backend_reason[RESULT_REASON_BYTES]; /* what the summary points to */
     tally counts;
     prism_circuit_format format;
     uint64_t num_clbits; /* for Stim, the record's length */

@@ -1,5 +1,5 @@
 #include "backends/run/branches.h"
-#include "backends/run/result.h"
+#include "backends/run/choice.h"
 #include "backends/run/sampled.h"
 #include "backends/run/tableau_crew.h"
 #include "backends/statevector/branching.h"
@@ -8,15 +8,7 @@
 
 #include <inttypes.h>
 #include <math.h>
-
-/* Above this, a state takes over 256 MiB, and a Clifford circuit is better off on a tableau. */
-enum { MAX_CLIFFORD_STATEVECTOR_QUBITS = 24 };
-
-/* Compiling a sampler costs as much as 20 to 60 shots on a tableau. */
-enum { MAX_STIM_TABLEAU_SHOTS = 32 };
-
-/* The sampler draws every shot, and at a billion a second these take two weeks. */
-#define MAX_SAMPLED_SHOTS (UINT64_C(1) << 50)
+#include <string.h>
 
 typedef struct run_request {
     prism_context *context;
@@ -68,66 +60,23 @@ static prism_status run_on_tableaux(const run_request *run, const tableau_progra
     return status;
 }
 
-static prism_status run_stabilizer(const run_request *run, prism_result *result) {
-    tableau_program program;
-    prism_status status = tableau_program_make(run->circuit, run->options->shots, &program);
-    if (status == PRISM_OK) {
-        status = run_on_tableaux(run, &program, result);
-    }
-    tableau_program_free(&program);
-    return status;
+static prism_status run_on_sampler(const run_request *run, const backend_choice *choice,
+                                   prism_result *result) {
+    result->summary.seconds.compile = clock_seconds() - run->start;
+    result->summary.plan.qubits = prism_circuit_num_qubits(run->circuit);
+    return sampled_run(choice->sampler, choice->last_entries, run->options, result);
 }
 
-static bool needs_amplitudes(const prism_circuit *circuit) {
-    return circuit->totals.rotations > 0 || circuit->totals.expectations > 0;
-}
-
-static prism_status run_sampler(const run_request *run, prism_result *result) {
-    if (run->options->shots > MAX_SAMPLED_SHOTS) {
-        return FAIL(PRISM_ERROR_UNSUPPORTED,
-                    "%" PRIu64
-                    " shots are too many for the sampler, which draws each one: the limit is 2^50",
-                    run->options->shots);
+static prism_status run_on_chosen_backend(const run_request *run, const backend_choice *choice,
+                                          prism_result *result) {
+    result->summary.backend_reason =
+        memcpy(result->backend_reason, choice->reason, sizeof result->backend_reason);
+    if (choice->backend == PRISM_BACKEND_STATEVECTOR) {
+        return run_on_statevector(run, &choice->plan, result);
     }
-    prism_sampler *sampler = NULL;
-    uint32_t *last_entries = NULL;
-    prism_status status = sampled_compile(run->context, run->circuit, &sampler, &last_entries);
-    /* The sampler's limits depend on the circuit alone, so this choice does too. */
-    if (status == PRISM_ERROR_UNSUPPORTED && run->options->backend == PRISM_BACKEND_AUTO &&
-        !needs_amplitudes(run->circuit)) {
-        return run_stabilizer(run, result);
-    }
-    if (status == PRISM_OK) {
-        result->summary.seconds.compile = clock_seconds() - run->start;
-        result->summary.plan.qubits = prism_circuit_num_qubits(run->circuit);
-        status = sampled_run(sampler, last_entries, run->options, result);
-    }
-    prism_sampler_destroy(sampler);
-    free(last_entries);
-    return status;
-}
-
-static prism_status run_on_chosen_backend(const run_request *run, prism_result *result) {
-    const prism_run_options *options = run->options;
-    const bool is_stim = run->circuit->format == PRISM_FORMAT_STIM;
-    if (options->backend == PRISM_BACKEND_SAMPLER ||
-        (options->backend == PRISM_BACKEND_AUTO && is_stim &&
-         (options->shots > MAX_STIM_TABLEAU_SHOTS || needs_amplitudes(run->circuit)))) {
-        return run_sampler(run, result);
-    }
-    if (options->backend == PRISM_BACKEND_STABILIZER || is_stim) {
-        return run_stabilizer(run, result);
-    }
-    schedule plan;
-    prism_status status = schedule_make(run->circuit, options->keep_state, &plan);
-    const bool prefers_tableau =
-        status == PRISM_OK && options->backend == PRISM_BACKEND_AUTO && !options->keep_state &&
-        plan.num_slots > MAX_CLIFFORD_STATEVECTOR_QUBITS && !find_non_clifford(run->circuit);
-    if (status == PRISM_OK && !prefers_tableau) {
-        status = run_on_statevector(run, &plan, result);
-    }
-    schedule_free(&plan);
-    return prefers_tableau ? run_stabilizer(run, result) : status;
+    return choice->backend == PRISM_BACKEND_STABILIZER
+               ? run_on_tableaux(run, &choice->program, result)
+               : run_on_sampler(run, choice, result);
 }
 
 static prism_status run_circuit(const run_request *run, prism_result *result) {
@@ -137,7 +86,18 @@ static prism_status run_circuit(const run_request *run, prism_result *result) {
     if (!run->options->has_seed) {
         TRY(prism_random_seed(&summary->seed));
     }
-    TRY(run_on_chosen_backend(run, result));
+    backend_choice choice;
+    const double earlier_setup = prism_context_setup_seconds(run->context);
+    prism_status status = choice_make(run->context, run->circuit, run->options, &choice);
+    const double setup_in_choosing = prism_context_setup_seconds(run->context) - earlier_setup;
+    if (status == PRISM_OK) {
+        status = run_on_chosen_backend(run, &choice, result);
+    }
+    status = choice_explain_failure(&choice, run->circuit, run->options, status);
+    choice_free(&choice);
+    TRY(status);
+    summary->seconds.setup += setup_in_choosing;
+    summary->seconds.compile = fmax(0, summary->seconds.compile - setup_in_choosing);
     TRY(tally_finish(&result->counts));
     summary->seconds.execute =
         fmax(0, clock_seconds() - run->start - summary->seconds.setup - summary->seconds.compile);

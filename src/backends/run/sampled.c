@@ -3,17 +3,32 @@
 #include "circuit/lowering.h"
 #include "support/error.h"
 
+#include <inttypes.h>
 #include <string.h>
 
+/* The sampler draws every shot, and at a billion a second these take two weeks. */
+#define MAX_SAMPLED_SHOTS (UINT64_C(1) << 50)
+
+prism_status sampled_check_shots(uint64_t shots) {
+    if (shots > MAX_SAMPLED_SHOTS) {
+        return FAIL(PRISM_ERROR_UNSUPPORTED,
+                    "%" PRIu64
+                    " shots are too many for the sampler, which draws each one: the limit is 2^50",
+                    shots);
+    }
+    return PRISM_OK;
+}
+
 prism_status sampled_compile(prism_context *context, const prism_circuit *circuit,
-                             prism_sampler **sampler, uint32_t **last_entries) {
+                             dense_budget *budget, prism_sampler **sampler,
+                             uint32_t **last_entries) {
     if (circuit->format == PRISM_FORMAT_STIM) {
-        return prism_sampler_compile(context, circuit, NULL, sampler);
+        return sampler_compile_within(context, circuit, budget, sampler);
     }
     prism_circuit *lowered = NULL;
     uint32_t *entries = NULL;
     TRY(circuit_lower(circuit, &lowered, &entries));
-    const prism_status status = prism_sampler_compile(context, lowered, NULL, sampler);
+    const prism_status status = sampler_compile_within(context, lowered, budget, sampler);
     prism_circuit_destroy(lowered);
     if (status == PRISM_OK) {
         *last_entries = entries;

@@ -47,15 +47,6 @@ static bool find_form(const prism_circuit *circuit, const instruction *step, cli
     return clifford_form_of_gate(step->gate, instruction_arguments(circuit, step), form);
 }
 
-const instruction *find_non_clifford(const prism_circuit *circuit) {
-    for (size_t i = 0; i < circuit->instructions.count; i++) {
-        if (!find_form(circuit, &circuit->instructions.items[i], &(clifford_form){0})) {
-            return &circuit->instructions.items[i];
-        }
-    }
-    return NULL;
-}
-
 static prism_status refuse_gate(const prism_circuit *circuit, const instruction *step) {
     if (step->op == OP_EXPECTATION) {
         return FAIL(PRISM_ERROR_UNSUPPORTED,

@@ -19,11 +19,9 @@ typedef struct tableau_program {
     double prefix_gates;
 } tableau_program;
 
-/* The first gate that is not a Clifford, or EXP_VAL, or else NULL. */
-const instruction *find_non_clifford(const prism_circuit *circuit);
-
 /* Call tableau_program_free() whatever the status.
- * Errors: UNSUPPORTED for what find_non_clifford() finds, or for more work than could ever end. */
+ * Errors: UNSUPPORTED for a gate that is not a Clifford, EXP_VAL, or more work than could ever end.
+ */
 prism_status tableau_program_make(const prism_circuit *circuit, uint64_t shots,
                                   tableau_program *program);
 void tableau_program_free(tableau_program *program);

@@ -92,9 +92,10 @@ static prism_status plan_clifford(const prism_circuit *circuit,
 }
 
 static prism_status plan_rows(prism_context *context, const prism_circuit *circuit,
-                              const prism_compile_options *options, sampler_parts *parts) {
+                              const prism_compile_options *options, dense_budget *budget,
+                              sampler_parts *parts) {
     compiled_rows made;
-    prism_status status = compile_rows(context, circuit, options, &made);
+    prism_status status = compile_rows(context, circuit, options, budget, &made);
     parts->qubits = made.qubits;
     parts->reference = (const uint8_t *)made.reference;
     parts->rows = (row_stages){.outputs = (uint32_t)record_length(circuit, options->record),
@@ -112,11 +113,11 @@ static prism_status plan_rows(prism_context *context, const prism_circuit *circu
 }
 
 static prism_status make_parts(prism_context *context, const prism_circuit *circuit,
-                               const prism_compile_options *options, sampler_parts *parts,
-                               uint64_t **reference) {
+                               const prism_compile_options *options, dense_budget *budget,
+                               sampler_parts *parts, uint64_t **reference) {
     TRY(check_options(circuit, options));
     if (shots_need_rows(circuit, options)) {
-        TRY(plan_rows(context, circuit, options, parts));
+        TRY(plan_rows(context, circuit, options, budget, parts));
     } else {
         TRY(plan_clifford(circuit, options, parts));
         TRY(reference_make(context, circuit, options, reference));
@@ -132,13 +133,14 @@ static prism_status make_parts(prism_context *context, const prism_circuit *circ
 }
 
 static prism_status compile(prism_context *context, const prism_circuit *circuit,
-                            const prism_compile_options *options, prism_sampler **sampler) {
+                            const prism_compile_options *options, dense_budget *budget,
+                            prism_sampler **sampler) {
     sampler_parts parts = {.started = clock_seconds()};
     prism_circuit *lowered = NULL;
     uint64_t *reference = NULL;
     TRY(circuit->format == PRISM_FORMAT_STIM ? PRISM_OK : circuit_lower(circuit, &lowered, NULL));
     prism_status status =
-        make_parts(context, lowered ? lowered : circuit, options, &parts, &reference);
+        make_parts(context, lowered ? lowered : circuit, options, budget, &parts, &reference);
     if (status == PRISM_OK) {
         status = sampler_from_parts(context, parts, sampler);
     } else {
@@ -147,6 +149,12 @@ static prism_status compile(prism_context *context, const prism_circuit *circuit
     free(reference);
     prism_circuit_destroy(lowered);
     return status;
+}
+
+prism_status sampler_compile_within(prism_context *context, const prism_circuit *circuit,
+                                    dense_budget *budget, prism_sampler **sampler) {
+    *sampler = NULL;
+    return compile(context, circuit, &(prism_compile_options){0}, budget, sampler);
 }
 
 prism_status prism_sampler_compile(prism_context *context, const prism_circuit *circuit,
@@ -159,7 +167,7 @@ prism_status prism_sampler_compile(prism_context *context, const prism_circuit *
     if (!context) {
         TRY(prism_context_create(NULL, 0, &own));
     }
-    const prism_status status = compile(context ? context : own, circuit, &chosen, sampler);
+    const prism_status status = compile(context ? context : own, circuit, &chosen, NULL, sampler);
     prism_context_release(own);
     return status;
 }

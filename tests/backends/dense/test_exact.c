@@ -17,7 +17,7 @@ typedef struct hearing {
 
 static compiled_rows rows_of(const hearing *self, const prism_compile_options *options) {
     compiled_rows made;
-    if (compile_rows(self->context, self->circuit, options, &made) != PRISM_OK) {
+    if (compile_rows(self->context, self->circuit, options, NULL, &made) != PRISM_OK) {
         ck_abort_msg("%s, in\n%s", prism_last_error(), self->subject->label);
     }
     return made;

@@ -10,4 +10,5 @@ foreach name, sources : {
     'devices': ['cpu', 'standin', 'gpu'],
   }
 endforeach
+suites += {'name': 'run_auto', 'sources': files('running.c', 'test_run_auto.c')}
 suites += {'name': 'drawing_faults', 'sources': files('test_drawing_faults.c')}

@@ -14,6 +14,7 @@ static prism_circuit *parse(const char *body) {
 }
 
 static prism_status try_run(const char *body, prism_run_options options, prism_result **result) {
+    options.backend = PRISM_BACKEND_STATEVECTOR;
     return run_and_destroy(parse(body), NULL, 0, options, result);
 }
 
@@ -88,6 +89,7 @@ START_TEST(device_threads_and_budget_change_no_count) {
     add(&source, "h q; measure q[0] -> a[0]; h q; measure q[1] -> a[1]; h q;");
     add(&source, "creg all[%u]; measure q -> all;", qubits);
     prism_run_options options = seeded(test_on_standin() ? 6 : 40, 6);
+    options.backend = PRISM_BACKEND_STATEVECTOR;
 
     const prism_setting one_core[] = {{"PRISM_GPU_MODE", "off"}, {"PRISM_THREADS", "1"}};
     prism_context *context = test_context(one_core, ARRAY_LENGTH(one_core));

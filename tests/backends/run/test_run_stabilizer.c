@@ -197,8 +197,8 @@ static const struct {
     const char *text, *backend;
 } choices[] = {
     {"H 0\nM 0", "stabilizer"},
-    {QASM_HEADER "qreg q[24]; z q;", "statevector"},
-    {QASM_HEADER "qreg q[25]; z q;", "stabilizer"},
+    {QASM_HEADER "qreg q[4]; h q;", "statevector"},
+    {QASM_HEADER "qreg q[25]; h q;", "stabilizer"},
     {QASM_HEADER "qreg q[25]; z q; t q[0];", "statevector"},
     {QASM_HEADER "qreg q[200]; creg c[200]; h q[0]; id q; measure q -> c;", "statevector"},
 };

@@ -1,6 +1,7 @@
 #include "backends/sampler/dense/compile.h"
 
 #include "backends/sampler/dense/cpu_evolve.h"
+#include "backends/sampler/dense/deferral.h"
 #include "backends/sampler/dense/forward.h"
 #include "backends/sampler/reference.h"
 #include "support/error.h"
@@ -9,6 +10,8 @@
  * and a program is run once just to learn its path if it costs less than this much work. */
 static const double RUNS_PER_PASS = 1e3, CHEAP_WORK = 1e7;
 static const double SMALL_SHOT_BYTES = 0x1p26;
+/* With a budget, the search for an order that is narrow enough ends here even with no rival. */
+static const double MOST_HOPELESS_SECONDS = 3;
 
 enum { DEFERRED_RULES = 5 };
 
@@ -20,11 +23,79 @@ typedef struct ordered_program {
 typedef struct compilation {
     const prism_circuit *circuit;
     const prism_compile_options *options;
+    dense_budget *budget; /* may be NULL */
     swept_circuit swept;
     fingerprint *noise;
     ordered_program best, candidate;
     key_basis keys;
 } compilation;
+
+/* ---- The budget ---- */
+
+static double pass_seconds(const compilation *job, ordering_rule rule) {
+    const circuit_totals *totals = &job->circuit->totals;
+    double live = 0;
+    for (uint64_t i = 0; i < totals->rotations; i++) {
+        live += job->swept.rotations[i].live;
+    }
+    const double walk =
+        (double)totals->operations * (5e-8 + 5e-10 * job->swept.qubits) + 1.5e-6 * live;
+    if (rule < ORDER_DEFERRED) {
+        return walk;
+    }
+    const double deferred = fmin(MOST_DEFERRED, (double)(totals->measurements + totals->resets));
+    return walk +
+           7e-8 * (1 + rule - ORDER_DEFERRED) * deferred * deferred * job->best.list.peak_active;
+}
+
+/* Shots with the same key and path share a run, though the cache misses each a few times. */
+static double evolving_seconds(const compilation *job) {
+    const operation_list *list = &job->best.list;
+    if (list->peak_active > DENSE_MAX_QUBITS) {
+        return INFINITY;
+    }
+    const double path_bits = fmin(64, (double)list->branches + (double)job->keys.bits);
+    return fmin(job->budget->shots, ldexp(3, (int)path_bits)) *
+           dense_work_seconds(job->best.steps.work);
+}
+
+static prism_status give_up(const compilation *job) {
+    const char *name = job->circuit->sources.items[0];
+    const uint32_t peak = job->best.list.peak_active;
+    if (peak > DENSE_MAX_QUBITS) {
+        return FAIL(PRISM_ERROR_UNSUPPORTED,
+                    "%s: the best plan that a short search found has k = %u%s active qubits, and "
+                    "the limit is k = %d",
+                    name, peak, job->best.list.cut_short ? " or more" : "", DENSE_MAX_QUBITS);
+    }
+    job->budget->is_slower = true;
+    return FAIL(PRISM_ERROR_UNSUPPORTED, "%s: the sampler is estimated to be slower", name);
+}
+
+/* A pass is a gamble until some order is known to beat the rival. */
+static prism_status pay_for_pass(const compilation *job, ordering_rule rule) {
+    dense_budget *budget = job->budget;
+    if (!budget) {
+        return PRISM_OK;
+    }
+    budget->seconds += pass_seconds(job, rule);
+    const double evolving = rule == 0 ? INFINITY : evolving_seconds(job);
+    const bool is_too_wide = rule > 0 && isinf(evolving);
+    const bool may_gamble = budget->seconds <= BUDGET_SHARE_AT_RISK * budget->rival_seconds &&
+                            !(is_too_wide && budget->seconds > MOST_HOPELESS_SECONDS);
+    return may_gamble || budget->seconds + evolving < budget->rival_seconds ? PRISM_OK
+                                                                            : give_up(job);
+}
+
+/* The planning is spent either way, so only what remains is held against the rival. */
+static prism_status pay_for_shots(const compilation *job) {
+    if (!job->budget) {
+        return PRISM_OK;
+    }
+    const double evolving = evolving_seconds(job);
+    job->budget->seconds += evolving;
+    return evolving < job->budget->rival_seconds ? PRISM_OK : give_up(job);
+}
 
 /* ---- The order ---- */
 
@@ -47,6 +118,7 @@ static prism_status choose_order(compilation *job) {
         ORDER_DEFERRED + (circuit->totals.expectations ? 0 : DEFERRED_RULES);
     for (ordering_rule rule = 0; rule < rules; rule++) {
         ordered_program *tried = &job->candidate;
+        TRY(pay_for_pass(job, rule));
         TRY(forward_pass(&task, rule, &tried->list));
         const bool gave_up = tried->list.peak_active == UINT32_MAX;
         TRY(tried->list.peak_active <= DENSE_MAX_QUBITS
@@ -70,13 +142,21 @@ static prism_status check_width(const compilation *job) {
     const uint32_t peak = job->best.list.peak_active;
     const char *name = job->circuit->sources.items[0];
     if (peak > DENSE_MAX_QUBITS) {
-        return FAIL(
-            PRISM_ERROR_MEMORY,
-            "%s: the circuit has k = %u%s active qubits at its widest, so a shot needs 2^%u "
-            "bytes of memory, which is %s or more, and the limit is k = %d",
-            name, peak, job->best.list.cut_short ? " or more" : "", peak + 4,
-            bytes_as_text(ldexp(16, peak < 64 ? (int)peak : 64)).text, DENSE_MAX_QUBITS);
+        return job->budget ? give_up(job)
+                           : FAIL(PRISM_ERROR_MEMORY,
+                                  "%s: the circuit has k = %u%s active qubits at its widest, so a "
+                                  "shot needs 2^%u "
+                                  "bytes of memory, which is %s or more, and the limit is k = %d",
+                                  name, peak, job->best.list.cut_short ? " or more" : "", peak + 4,
+                                  bytes_as_text(ldexp(16, peak < 64 ? (int)peak : 64)).text,
+                                  DENSE_MAX_QUBITS);
     }
+    return PRISM_OK;
+}
+
+static prism_status check_memory(const compilation *job) {
+    const uint32_t peak = job->best.list.peak_active;
+    const char *name = job->circuit->sources.items[0];
     const double bytes = 16 * (double)job->best.steps.amplitude_cells;
     const double available = bytes < SMALL_SHOT_BYTES ? bytes : (double)memory_available();
     if (bytes > available) {
@@ -171,6 +251,11 @@ static prism_status compile(prism_context *context, compilation *job, compiled_r
     }
     const uint64_t outputs = record_length(circuit, job->options->record);
     TRY(find_keys(circuit, &job->swept, &job->best.list, &job->keys));
+    if (circuit_is_dense(circuit)) {
+        /* In this order, so that free memory has no say in the choice of a backend. */
+        TRY(pay_for_shots(job));
+        TRY(check_memory(job));
+    }
     TRY(row_network_from(job->swept.net, outputs + circuit->totals.expectations, &job->keys,
                          &made->rows));
     swept_circuit_free(&job->swept);
@@ -184,9 +269,10 @@ static prism_status compile(prism_context *context, compilation *job, compiled_r
 }
 
 prism_status compile_rows(prism_context *context, const prism_circuit *circuit,
-                          const prism_compile_options *options, compiled_rows *made) {
+                          const prism_compile_options *options, dense_budget *budget,
+                          compiled_rows *made) {
     *made = (compiled_rows){0};
-    compilation job = {.circuit = circuit, .options = options};
+    compilation job = {.circuit = circuit, .options = options, .budget = budget};
     const prism_status status = compile(context, &job, made);
     swept_circuit_free(&job.swept);
     free(job.noise);

@@ -2,6 +2,7 @@
 #ifndef BACKENDS_SAMPLER_DENSE_COMPILE_H
 #define BACKENDS_SAMPLER_DENSE_COMPILE_H
 
+#include "backends/sampler/budget.h"
 #include "backends/sampler/dense/plan.h"
 #include "kernels/dense_paths.h"
 
@@ -13,10 +14,11 @@ typedef struct compiled_rows {
     uint32_t qubits;
 } compiled_rows;
 
-/* The options are valid. The caller frees `made` whatever the status.
+/* The options are valid, and `budget` may be NULL. The caller frees `made` whatever the status.
  * Errors: MEMORY, also if one shot's amplitudes would not fit; UNSUPPORTED past a limit. */
 prism_status compile_rows(prism_context *context, const prism_circuit *circuit,
-                          const prism_compile_options *options, compiled_rows *made);
+                          const prism_compile_options *options, dense_budget *budget,
+                          compiled_rows *made);
 void compiled_rows_free(compiled_rows *made);
 
 /* Finishes one row on this thread, by the path that `path->uniform` picks from the whole interval,

@@ -31,8 +31,12 @@ static inline uint64_t dense_shot_bytes(const dense_plan *plan) {
 }
 
 /* An estimate of one run on one thread. */
+static inline double dense_work_seconds(double work) {
+    return 1e-7 + 2e-10 * work;
+}
+
 static inline double dense_run_seconds(const dense_plan *plan) {
-    return 1e-7 + 2e-10 * plan->work;
+    return dense_work_seconds(plan->work);
 }
 
 #endif
