@@ -1,5 +1,5 @@
-/* A circuit, read from OpenQASM 2 or from Stim's format, whichever the text is. docs/openqasm.md
- * and docs/stim-format.md have the languages and their limits.
+/* A circuit, read from OpenQASM 2 or 3 or from Stim's format, whichever the text is.
+ * docs/openqasm.md and docs/stim-format.md have the languages and their limits.
  *
  * OpenQASM's qubits and classical bits are numbered from 0 through their registers, in order of
  * declaration. A Stim circuit has no registers and no classical bits, but a record of measurements,
@@ -7,8 +7,9 @@
  *
  * Ownership: the caller destroys the circuit, which keeps no pointer to what it was read from.
  * Threads: a circuit never changes, so any number of threads may use it at once.
- * Errors: PARSE for a malformed circuit and UNSUPPORTED for another language or a limit, both as
- * "name:line:column: cause"; ARGUMENT for a NULL pointer; MEMORY. `*circuit` is then NULL. */
+ * Errors: PARSE for a malformed circuit and UNSUPPORTED for what is not supported or past a limit,
+ * both as "name:line:column: cause"; ARGUMENT for a NULL pointer; MEMORY. `*circuit` is then NULL.
+ */
 #ifndef PRISMGPU_CIRCUIT_H
 #define PRISMGPU_CIRCUIT_H
 
@@ -25,13 +26,31 @@ typedef struct prism_register {
 } prism_register;
 
 /* Reads `length` bytes of text, which need no terminator. Messages call the text `name`, or
- * "<input>" if that is NULL. Never touches the file system: only qelib1.inc can be included. */
+ * "<input>" if that is NULL. Never touches the file system: only the built-in libraries of gates
+ * can be included. */
 PRISM_API prism_status prism_circuit_parse(const char *text, size_t length, const char *name,
                                            prism_circuit **circuit);
 
 /* Reads a file, and those that it includes, each relative to the file that names it.
  * Errors: also SYSTEM, if a file cannot be read. */
 PRISM_API prism_status prism_circuit_read_file(const char *path, prism_circuit **circuit);
+
+/* The value of one of OpenQASM 3's `input` variables. */
+typedef struct prism_input {
+    const char *name;
+    double value;
+} prism_input;
+
+/* As the two above, with a value for each `input`. The circuit keeps no pointer to them.
+ * Errors: also ARGUMENT, by name, for an input that is missing, unknown, given twice, not finite or
+ * outside its type. */
+PRISM_API prism_status prism_circuit_parse_with_inputs(const char *text, size_t length,
+                                                       const char *name, const prism_input *inputs,
+                                                       size_t num_inputs, prism_circuit **circuit);
+PRISM_API prism_status prism_circuit_read_file_with_inputs(const char *path,
+                                                           const prism_input *inputs,
+                                                           size_t num_inputs,
+                                                           prism_circuit **circuit);
 
 /* NULL is ignored. */
 PRISM_API void prism_circuit_destroy(prism_circuit *circuit);

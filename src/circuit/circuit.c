@@ -46,6 +46,8 @@ circuit_totals instruction_totals(const instruction *step) {
         totals.detectors = 1;
         break;
     case OP_IF:
+    case OP_ASSIGN:
+    case OP_JUMP:
     case OP_REPEAT:
     case OP_OBSERVABLE:
     case OP_OBSERVABLE_PAULI:
@@ -81,8 +83,7 @@ prism_status circuit_append(prism_circuit *circuit, instruction step, const uint
     return PRISM_OK;
 }
 
-/* `count` (1 to 64) bits, from bit `first` on. */
-static uint64_t read_bits(const uint64_t *bits, uint32_t first, uint32_t count) {
+uint64_t clbits_read(const uint64_t *bits, uint32_t first, uint32_t count) {
     const uint32_t shift = first % 64;
     uint64_t value = bits[first / 64] >> shift;
     if (shift != 0 && shift + count > 64) {
@@ -101,7 +102,7 @@ bool condition_holds(const prism_circuit *circuit, const circuit_condition *cond
         const uint32_t left = condition->num_clbits - 64 * word;
         const uint64_t wanted =
             word < condition->num_words ? circuit->words.items[condition->first_word + word] : 0;
-        if (read_bits(clbits, condition->first_clbit + 64 * word, left < 64 ? left : 64) !=
+        if (clbits_read(clbits, condition->first_clbit + 64 * word, left < 64 ? left : 64) !=
             wanted) {
             return false;
         }
@@ -132,6 +133,7 @@ void prism_circuit_destroy(prism_circuit *circuit) {
     free(circuit->arguments.items);
     free(circuit->blocks.items);
     free(circuit->words.items);
+    free(circuit->classical_terms.items);
     free(circuit);
 }
 

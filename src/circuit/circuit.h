@@ -9,11 +9,13 @@
 #ifndef CIRCUIT_CIRCUIT_H
 #define CIRCUIT_CIRCUIT_H
 
+#include "circuit/classical_terms.h"
 #include "circuit/gate_table.h"
 #include "prismgpu/circuit.h"
 #include "support/memory.h"
 
 enum { CIRCUIT_MAX_QUBITS = 1 << 24, CIRCUIT_MAX_CLBITS = 1 << 24, CIRCUIT_MAX_REPEAT_DEPTH = 100 };
+enum { CIRCUIT_MAX_LOOP_TURNS = 100000 }; /* jumps back, in one shot */
 
 /* Targets are plain numbers, without flags, and are acted on in order; a qubit may come again in
  * one instruction, though not within one application of a gate or channel. "Terms" are a product of
@@ -34,6 +36,10 @@ typedef enum opcode {
 
     OP_MEASURE, /* targets: a qubit, then the classical bit that receives its value */
     OP_IF,      /* no targets; tests once, then runs or skips the whole of its block */
+    OP_ASSIGN,  /* no targets; its block is empty, and has an expression and the bits that get it */
+    /* No targets; goes on at `destination`, which may be the end. A jump back ends the block of an
+     * OP_IF and goes to that, which makes a loop. No jump enters a block from outside. */
+    OP_JUMP,
 
     /* ---- From Stim ---- */
 
@@ -94,8 +100,9 @@ typedef struct instruction {
     uint32_t first_target, num_targets;
     uint32_t first_argument, num_arguments;
     union {
-        uint32_t block;      /* for OP_IF and OP_REPEAT, index into `blocks` */
-        uint32_t observable; /* below num_observables */
+        uint32_t block;       /* for OP_IF, OP_ASSIGN and OP_REPEAT, index into `blocks` */
+        uint32_t destination; /* for OP_JUMP, index into `instructions` */
+        uint32_t observable;  /* below num_observables */
     };
 } instruction;
 
@@ -145,9 +152,14 @@ typedef struct circuit_condition {
 
 typedef struct circuit_block {
     uint32_t length; /* instructions that follow the opening one, inner blocks included; may be 0 */
-    circuit_condition condition; /* for OP_IF */
-    uint64_t repetitions;        /* for OP_REPEAT, at least 1 */
-    circuit_totals body;         /* for OP_REPEAT, of one repetition */
+    /* OP_IF tests that the expression is not 0, or if that has no terms, the condition. */
+    circuit_condition condition;
+    classical_expression expression;
+    struct {
+        uint32_t first, count;
+    } assigned;           /* for OP_ASSIGN */
+    uint64_t repetitions; /* for OP_REPEAT, at least 1 */
+    circuit_totals body;  /* for OP_REPEAT, of one repetition */
 } circuit_block;
 
 typedef ARRAY_OF(prism_register) register_list;
@@ -155,6 +167,10 @@ typedef ARRAY_OF(prism_register) register_list;
 struct prism_circuit {
     prism_circuit_format format;
     uint32_t num_qubits, num_clbits;
+    /* Variables, which are in no result. Measurements and expressions take them as classical bits,
+     * from circuit_first_hidden_bit() on. */
+    uint32_t num_hidden_bits;
+    size_t scratch_words; /* what evaluating any of the expressions takes */
     uint32_t num_observables, num_sweep_bits;
     uint32_t max_lookback; /* how much of the record a run must keep; 0 if nothing looks back */
     circuit_totals totals;
@@ -165,8 +181,20 @@ struct prism_circuit {
     ARRAY_OF(double) arguments;
     ARRAY_OF(circuit_block) blocks;
     ARRAY_OF(uint64_t) words;
+    ARRAY_OF(classical_term) classical_terms;
     ARRAY_OF(char *) sources; /* names for messages: the circuit's own, then its includes */
 };
+
+/* They start a word, so a result is the words before them. */
+static inline uint32_t circuit_first_hidden_bit(const prism_circuit *circuit) {
+    return (circuit->num_clbits + 63) / 64 * 64;
+}
+
+/* The classical bits that a shot keeps. */
+static inline uint32_t circuit_stored_bits(const prism_circuit *circuit) {
+    return circuit->num_hidden_bits ? circuit_first_hidden_bit(circuit) + circuit->num_hidden_bits
+                                    : circuit->num_clbits;
+}
 
 static inline const uint32_t *instruction_targets(const prism_circuit *circuit,
                                                   const instruction *step) {
@@ -207,7 +235,8 @@ static inline const char *instruction_source(const prism_circuit *circuit,
     return circuit->sources.items[step->source];
 }
 
-/* Classical bit c is bit c % 64 of clbits[c / 64]. */
+/* Classical bit c is bit c % 64 of clbits[c / 64]. `count` is 1 to 64. */
+uint64_t clbits_read(const uint64_t *bits, uint32_t first, uint32_t count);
 bool condition_holds(const prism_circuit *circuit, const circuit_condition *condition,
                      const uint64_t *clbits);
 

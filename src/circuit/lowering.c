@@ -1,5 +1,6 @@
 #include "circuit/lowering.h"
 
+#include "circuit/classical.h"
 #include "circuit/clifford_form.h"
 #include "circuit/gate_rotations.h"
 #include "circuit/source.h"
@@ -14,6 +15,8 @@ typedef struct lowering {
     prism_circuit *to;
     uint32_t *last_entries;
     written_bits *written; /* for each classical register */
+    uint64_t *known;       /* the bits that hold no measurement */
+    uint64_t *scratch;
 } lowering;
 
 /* An instruction from the same place in the text as `step`. */
@@ -88,9 +91,11 @@ static prism_status lower_collapse(lowering *work, const instruction *step) {
     const uint32_t *targets = instruction_targets(work->from, step);
     if (step->op == OP_MEASURE) {
         const uint32_t clbit = targets[1];
-        written_bits *written = &work->written[register_of(work->from, clbit)];
-        written->count += work->last_entries[clbit] == LOWERING_NEVER_WRITTEN;
-        written->latest = clbit;
+        if (clbit < work->from->num_clbits) {
+            written_bits *written = &work->written[register_of(work->from, clbit)];
+            written->count += work->last_entries[clbit] == LOWERING_NEVER_WRITTEN;
+            written->latest = clbit;
+        }
         work->last_entries[clbit] = (uint32_t)work->to->totals.measurements;
     }
     instruction lowered = derived(step, step->op == OP_MEASURE ? OP_RECORD : OP_RESET, 1);
@@ -116,25 +121,25 @@ static bool find_pauli(const prism_circuit *circuit, const instruction *step, ui
 
 static prism_status refuse_condition(const lowering *work, const instruction *step,
                                      const char *cause) {
-    return FAIL(
-        PRISM_ERROR_UNSUPPORTED,
-        "%s:%u: the sampler takes an 'if' only on one measured bit and for Pauli gates, but "
-        "this one %s; other backends take any 'if'",
-        instruction_source(work->from, step), step->line, cause);
+    return FAIL(PRISM_ERROR_UNSUPPORTED,
+                "%s:%u: the sampler takes an 'if' only on one measured bit or a parity, and for "
+                "Pauli gates, but "
+                "this one %s; other backends take any 'if'",
+                instruction_source(work->from, step), step->line, cause);
 }
 
-/* Applies the block of `test` where `clbit` has `value`. */
-static prism_status append_feedback(lowering *work, const instruction *test, uint32_t clbit,
-                                    bool value) {
-    const uint32_t lookback = (uint32_t)work->to->totals.measurements - work->last_entries[clbit];
-    if (lookback >= CIRCUIT_MAX_CLBITS) {
-        return refuse_condition(work, test, "looks back over 2^24 measurements or more");
-    }
-    if (lookback > work->to->max_lookback) {
-        work->to->max_lookback = lookback;
-    }
-    for (uint32_t i = 1; i <= instruction_block(work->from, test)->length; i++) {
-        const instruction *step = test + i;
+/* The parity of some measured bits, XOR a constant. */
+enum { MAX_PARITY_BITS = 12 };
+typedef struct bit_parity {
+    uint32_t clbits[MAX_PARITY_BITS], count;
+    bool inverted;
+} bit_parity;
+
+/* Applies the instructions from `first` to `end` where the parity is 1. */
+static prism_status append_feedback(lowering *work, const instruction *test,
+                                    const bit_parity *where, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+        const instruction *step = &work->from->instructions.items[i];
         instruction lowered = derived(step, OP_FEEDBACK, 2);
         if (!find_pauli(work->from, step, &lowered.pauli)) {
             return refuse_condition(work, test, "guards something else");
@@ -142,11 +147,19 @@ static prism_status append_feedback(lowering *work, const instruction *test, uin
         if (lowered.pauli == PRISM_PAULI_I) {
             continue;
         }
-        if (!value) {
-            TRY(lower_gate(work, step));
+        TRY(where->inverted ? lower_gate(work, step) : PRISM_OK);
+        for (uint32_t j = 0; j < where->count; j++) {
+            const uint32_t lookback =
+                (uint32_t)work->to->totals.measurements - work->last_entries[where->clbits[j]];
+            if (lookback >= CIRCUIT_MAX_CLBITS) {
+                return refuse_condition(work, test, "looks back over 2^24 measurements or more");
+            }
+            if (lookback > work->to->max_lookback) {
+                work->to->max_lookback = lookback;
+            }
+            const uint32_t pair[2] = {lookback, instruction_targets(work->from, step)[0]};
+            TRY(circuit_append(work->to, lowered, pair, NULL));
         }
-        const uint32_t pair[2] = {lookback, instruction_targets(work->from, step)[0]};
-        TRY(circuit_append(work->to, lowered, pair, NULL));
     }
     return PRISM_OK;
 }
@@ -179,9 +192,117 @@ static prism_status lower_if(lowering *work, const instruction *step, size_t *ne
     if (!may_run) {
         return PRISM_OK;
     }
-    return written.count == 1
-               ? append_feedback(work, step, written.latest, condition->num_words > 0)
-               : refuse_condition(work, step, "compares several measured bits");
+    const bit_parity where = {{written.latest}, 1, condition->num_words == 0};
+    return written.count == 1 ? append_feedback(work, step, &where, *next - block->length, *next)
+                              : refuse_condition(work, step, "compares several measured bits");
+}
+
+/* ---- Expressions and jumps ---- */
+
+static void set_known(lowering *work, uint32_t clbit, bool value) {
+    uint64_t *word = &work->known[clbit / 64];
+    *word = (*word & ~(UINT64_C(1) << clbit % 64)) | (uint64_t)value << clbit % 64;
+}
+
+static bool add_once(bit_parity *read, uint32_t clbit) {
+    for (uint32_t i = 0; i < read->count; i++) {
+        if (read->clbits[i] == clbit) {
+            return true;
+        }
+    }
+    if (read->count == MAX_PARITY_BITS) {
+        return false;
+    }
+    read->clbits[read->count++] = clbit;
+    return true;
+}
+
+/* False if the expression reads too many of them. */
+static bool find_measured_bits(const lowering *work, const instruction *step, bit_parity *read) {
+    const classical_expression *expression = &instruction_block(work->from, step)->expression;
+    for (uint32_t i = 0; i < expression->num_terms; i++) {
+        const classical_term *term = &work->from->classical_terms.items[expression->first_term + i];
+        for (uint32_t j = 0; term->op == CLASSICAL_BITS && j < term->count; j++) {
+            if (work->last_entries[term->first + j] != LOWERING_NEVER_WRITTEN &&
+                !add_once(read, term->first + j)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* Tries every value of the measured bits: those with one 1 give the parity, and the rest check it.
+ */
+static prism_status find_parity(lowering *work, const instruction *test, bit_parity *found) {
+    bit_parity read = {.count = 0};
+    if (!find_measured_bits(work, test, &read)) {
+        return refuse_condition(work, test, "reads more than 12 measured bits");
+    }
+    uint32_t mask = 0;
+    for (uint32_t values = 0; values < 1U << read.count; values++) {
+        for (uint32_t j = 0; j < read.count; j++) {
+            set_known(work, read.clbits[j], values >> j & 1);
+        }
+        bool holds = false;
+        TRY(classical_test(work->from, test, work->known, work->scratch, &holds));
+        if (values == 0) {
+            found->inverted = holds;
+        } else if (holds != (found->inverted ^ __builtin_parity(values & mask))) {
+            if (values & (values - 1)) {
+                return refuse_condition(work, test, "compares several measured bits");
+            }
+            mask |= values;
+            found->clbits[found->count++] = read.clbits[lowest_bit(values)];
+        }
+    }
+    return PRISM_OK;
+}
+
+static prism_status refuse_statement(const lowering *work, const instruction *step,
+                                     const char *what) {
+    return FAIL(PRISM_ERROR_UNSUPPORTED,
+                "%s:%u: the sampler cannot run %s; the statevector backend can",
+                instruction_source(work->from, step), step->line, what);
+}
+
+static prism_status lower_expression_if(lowering *work, const instruction *step, size_t *next) {
+    const size_t first = *next, end = first + instruction_block(work->from, step)->length;
+    const instruction *last = &work->from->instructions.items[end - 1];
+    if (last->op == OP_JUMP && last->destination < first) {
+        return refuse_statement(work, step, "a 'while' loop");
+    }
+    bit_parity where = {.count = 0};
+    TRY(first < end ? find_parity(work, step, &where) : PRISM_OK);
+    if (where.count == 0) {
+        *next = where.inverted ? first : end;
+        return PRISM_OK;
+    }
+    /* What the block's last jump leaves out runs only in the other case. */
+    const bool has_else = last->op == OP_JUMP && last->destination >= end;
+    *next = has_else ? last->destination : end;
+    TRY(append_feedback(work, step, &where, first, end - has_else));
+    where.inverted = !where.inverted;
+    return append_feedback(work, step, &where, end, *next);
+}
+
+static prism_status lower_assignment(lowering *work, const instruction *step) {
+    const circuit_block *block = instruction_block(work->from, step);
+    bit_parity read = {.count = 0};
+    if (!find_measured_bits(work, step, &read) || read.count > 0) {
+        return refuse_statement(work, step, "an assignment that reads measured bits");
+    }
+    TRY(classical_evaluate(work->from, step, work->known, work->scratch));
+    for (uint32_t i = 0; i < block->assigned.count; i++) {
+        const uint32_t clbit = block->assigned.first + i;
+        const bool value = clbits_read(work->scratch, i, 1);
+        if (value && clbit < work->from->num_clbits) {
+            return refuse_statement(work, step, "an assignment of 1 to a bit of the result");
+        }
+        set_known(work, clbit, value);
+        work->last_entries[clbit] = LOWERING_NEVER_WRITTEN;
+    }
+    return PRISM_OK;
 }
 
 /* ---- The circuit ---- */
@@ -196,8 +317,10 @@ static prism_status start(lowering *work) {
         TRY(source_add(work->to, span_of(""), span_of(from->sources.items[i]), &copy));
     }
     TRY(ALLOCATE(&work->written, from->classical_registers.count));
-    TRY(ALLOCATE(&work->last_entries, from->num_clbits));
-    for (uint32_t clbit = 0; clbit < from->num_clbits; clbit++) {
+    TRY(ALLOCATE(&work->known, circuit_stored_bits(from) / 64 + 1));
+    TRY(ALLOCATE(&work->scratch, from->scratch_words));
+    TRY(ALLOCATE(&work->last_entries, circuit_stored_bits(from)));
+    for (uint32_t clbit = 0; clbit < circuit_stored_bits(from); clbit++) {
         work->last_entries[clbit] = LOWERING_NEVER_WRITTEN;
     }
     return PRISM_OK;
@@ -208,7 +331,13 @@ static prism_status lower_circuit(lowering *work) {
     for (size_t next = 0; next < work->from->instructions.count;) {
         const instruction *step = &work->from->instructions.items[next++];
         if (step->op == OP_IF) {
-            TRY(lower_if(work, step, &next));
+            TRY(instruction_block(work->from, step)->expression.num_terms
+                    ? lower_expression_if(work, step, &next)
+                    : lower_if(work, step, &next));
+        } else if (step->op == OP_ASSIGN) {
+            TRY(lower_assignment(work, step));
+        } else if (step->op == OP_JUMP) { /* forwards, since a loop is refused at its test */
+            next = step->destination;
         } else {
             TRY(step->op == OP_GATE ? lower_gate(work, step) : lower_collapse(work, step));
         }
@@ -221,6 +350,8 @@ prism_status circuit_lower(const prism_circuit *qasm, prism_circuit **lowered,
     lowering work = {.from = qasm};
     const prism_status status = lower_circuit(&work);
     free(work.written);
+    free(work.known);
+    free(work.scratch);
     if (status != PRISM_OK) {
         prism_circuit_destroy(work.to);
         work.to = NULL;

@@ -10,3 +10,8 @@ library_deps += dependency('libxxhash').partial_dependency(compile_args: true)
 library_sources += files(
   'gate_rotations.c', 'lowering.c', 'rotation.c', 'stim/angles.c', 'stim/builder.c', 'used_qubits.c',
 )
+library_sources += files(
+  'classical.c', 'qasm/control_flow.c', 'qasm/controlled.c', 'qasm/declarations.c',
+  'qasm/evaluation.c', 'qasm/literals.c', 'qasm/modifiers.c', 'qasm/selection.c', 'qasm/symbols.c',
+  'qasm/values.c',
+)

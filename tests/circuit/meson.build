@@ -1,6 +1,6 @@
 foreach name : [
   'builder', 'clifford_form', 'dialect', 'gate_table', 'lowering', 'qasm', 'qasm_errors',
-  'qasm_files', 'qasm_limits', 'stim', 'stim_errors',
+  'qasm3', 'qasm_files', 'qasm_limits', 'stim', 'stim_errors',
 ]
   suites += {'name': name, 'sources': files('test_' + name + '.c', 'reading.c')}
 endforeach

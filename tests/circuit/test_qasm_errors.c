@@ -79,11 +79,11 @@ START_TEST(malformed_programs_name_the_place_and_cause) {
 END_TEST
 
 static const char *const unsupported[][2] = {
-    {"// title\nOPENQASM 3.0;", "in.qasm:2:10: OpenQASM 3.0 is not supported"},
-    {"include \"stdgates.inc\";", "OpenQASM 3"},
-    {"qubit[2] q;", "OpenQASM 3"},
+    {"// title\nOPENQASM 4.0;", "in.qasm:2:10: OpenQASM 4.0 is not supported"},
+    {PRELUDE "include \"stdgates.inc\";", "OpenQASM 3"},
+    {PRELUDE "qubit[2] s;", "OpenQASM 3"},
     {PRELUDE "c[0] = measure q[0];", "OpenQASM 3"},
-    {"OPENQASM 2.0; include \"hqslib1.inc\";", "hqslib1.inc"},
+    {"OPENQASM 3.0; include \"hqslib1.inc\";", "hqslib1.inc"},
     {PRELUDE "include \"mine.inc\";", "not read from a file"},
     {PRELUDE "opaque box a; box q;", "gate 'box' is opaque"},
     {PRELUDE "opaque delay a,b; delay q,r;", "gate 'delay' is opaque"},

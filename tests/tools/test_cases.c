@@ -24,12 +24,6 @@ static void assert_distribution(const char *name, json_t *counts, json_t *distri
     }
 }
 
-/* These must be refused, and not misread. */
-static bool is_another_dialect(const char *name) {
-    return shell("grep -q '^OPENQASM 3' \"$PRISM_CORPUS/cases/$CASE\"") == 0 ||
-           strcmp(name, "pytket_hqslib1") == 0;
-}
-
 static bool is_clifford(const char *name) {
     static const char *const others[] = {"t_state_fanout",
                                          "angle_with_exponent",
@@ -40,7 +34,18 @@ static bool is_clifford(const char *name) {
                                          "expression_precedence",
                                          "sixty_entangled_qubits",
                                          "conditional_measure_and_reset",
-                                         "subset_measured_out_of_order"};
+                                         "subset_measured_out_of_order",
+                                         "physical_qubits_qasm3",
+                                         "empty_if_body",
+                                         "switch_on_register",
+                                         "bit_expression_conditions",
+                                         "repeat_until_success",
+                                         "cirq_qasm3_key_condition",
+                                         "pytket_hqslib1",
+                                         "braket_gate_modifiers",
+                                         "braket_gate_names_verbatim",
+                                         "controlled_global_phase",
+                                         "for_ranges_and_sets"};
     for (size_t i = 0; i < ARRAY_LENGTH(others); i++) {
         if (strcmp(name, others[i]) == 0) {
             return false;
@@ -79,7 +84,7 @@ static void check_case(size_t index, bool asks_for_stabilizer) {
         line, sizeof line,
         "prismgpu run --in \"$PRISM_CORPUS/cases/$CASE\" --seed 1 --shots %.0f --backend %s", shots,
         asks_for_stabilizer ? "stabilizer" : "auto");
-    if (is_another_dialect(name) || (asks_for_stabilizer && !is_clifford(name))) {
+    if (asks_for_stabilizer && !is_clifford(name)) {
         shell_assert_fails(line, EXIT_FAILURE, known.file);
     } else if (known.error) {
         shell_assert_fails(line, EXIT_FAILURE, known.error);

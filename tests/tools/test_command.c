@@ -234,6 +234,17 @@ START_TEST(a_usable_gpu_is_described_and_used) {
 }
 END_TEST
 
+START_TEST(params_give_inputs_their_values) {
+    shell_assert("echo 'OPENQASM 3; input int n; input float t; qubit[2] q; rx(t * pi) q[n];"
+                 "  bit[2] c = measure q;' > inputs.qasm");
+    shell_assert("prismgpu sample --in inputs.qasm --param n=1 --param t=-1e0");
+    ck_assert_str_eq(shell_output(), "01\n");
+    shell_assert("prismgpu run --param n=0 --param t=1 < inputs.qasm | grep '\"01\": 1024'");
+    shell_assert_fails("prismgpu run --in inputs.qasm --param n=1", EXIT_FAILURE, "input 't'");
+    shell_assert_fails("prismgpu run --in inputs.qasm --param t=pi", 2, "a name and a number");
+}
+END_TEST
+
 START_TEST(help_and_version) {
     shell_assert("prismgpu --help | grep info && prismgpu run --help | grep -e --state_out");
     shell_assert("prismgpu --version");
@@ -257,6 +268,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, the_state_is_a_numpy_array, 0, 2);
     tcase_add_test(tests, info_reports_settings_and_why_no_gpu_is_used);
     tcase_add_test(tests, a_usable_gpu_is_described_and_used);
+    tcase_add_test(tests, params_give_inputs_their_values);
     tcase_add_test(tests, help_and_version);
     Suite *suite = suite_create("command");
     suite_add_tcase(suite, tests);

@@ -82,7 +82,7 @@ bool command_run(const flags *given, prism_context *context) {
     const char *paths[NUM_OUTPUTS] = {given->out.path, given->state_out};
     const bool ok = outputs_prepare(paths, NUM_OUTPUTS, work.outputs) &&
                     outputs_spare(work.outputs, NUM_OUTPUTS, given->in, "the circuit") &&
-                    input_read_circuit(given->in, false, &work.circuit, &work.parse_seconds) &&
+                    input_read_circuit(given, false, &work.circuit, &work.parse_seconds) &&
                     simulate(&work, context) && (!given->state_out || write_state(&work)) &&
                     write_counts(&work) && outputs_commit(work.outputs, NUM_OUTPUTS);
     outputs_discard(work.outputs, NUM_OUTPUTS);

@@ -13,6 +13,7 @@
 typedef enum flag_id {
     FLAG_IN,
     FLAG_OUT,
+    FLAG_PARAM,
     FLAG_SHOTS,
     FLAG_SEED,
     FLAG_THREADS,
@@ -71,6 +72,8 @@ static const struct {
 } flag_table[FLAG_COUNT] = {
     [FLAG_IN] = {"in", "FILE", SIMULATORS, "the circuit or model (default: standard input)"},
     [FLAG_OUT] = {"out", "FILE", EVERY_COMMAND, "the result (default: standard output)"},
+    [FLAG_PARAM] = {"param", "NAME=VALUE", CIRCUIT_SAMPLERS | COMMAND_RUN,
+                    "an OpenQASM 3 input; repeat it for each"},
     [FLAG_SHOTS] = {"shots", "N", SIMULATORS,
                     "such as 5000 or 1e9 (default: 1; 1024 for run and count)"},
     [FLAG_SEED] = {"seed", "N", SIMULATORS, "default: random, and reported"},
@@ -206,12 +209,29 @@ static bool parse_shots(flag_id flag, const char *text, flags *given) {
     return text[0] == '\0' || parse_number(flag, text, 0, INT64_MAX, &given->shots);
 }
 
+/* Ends the name in place. */
+static bool parse_input(char *text, flags *given) {
+    char *equals = strchr(text, '='), *end = NULL;
+    const double value = equals ? strtod(equals + 1, &end) : 0;
+    if (!equals || equals == text || end == equals + 1 || *end != '\0' || !isfinite(value)) {
+        return complain("--param needs a name and a number, such as theta=0.25, not '%s'", text);
+    }
+    if (given->num_inputs == MAX_INPUTS) {
+        return complain("--param can be given at most %d times", MAX_INPUTS);
+    }
+    *equals = '\0';
+    given->inputs[given->num_inputs++] = (prism_input){text, value};
+    return true;
+}
+
 static bool parse_flag(flag_id flag, const char *text, flags *given) {
     switch (flag) {
     case FLAG_IN:
         return parse_path(flag, text, &given->in);
     case FLAG_OUT:
         return parse_path(flag, text, &given->out.path);
+    case FLAG_PARAM:
+        return parse_input((char *)text, given);
     case FLAG_STATE_OUT:
         return parse_path(flag, text, &given->state_out);
     case FLAG_OBS_OUT:
@@ -368,7 +388,7 @@ static int argument_kind(command_id command, flag_id flag) {
 
 /* Stim keeps the first value of a flag, and prefers --shots to its older names. */
 static bool is_settled(command_id command, const bool *seen, flag_id flag) {
-    return command & STIMS_COMMANDS &&
+    return command & STIMS_COMMANDS && flag != FLAG_PARAM &&
            (seen[flag] || ((flag == FLAG_SAMPLE || flag == FLAG_DETECT) && seen[FLAG_SHOTS]));
 }
 

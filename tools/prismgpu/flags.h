@@ -23,6 +23,8 @@ typedef struct shot_file {
     shot_format format;
 } shot_file;
 
+enum { MAX_INPUTS = 8192 };
+
 typedef struct flags {
     command_id command;
     const char *in, *state_out, *report_out, *exp_out;
@@ -37,6 +39,8 @@ typedef struct flags {
     shot_file reference;
     bool skip_reference_sample; /* which is how `reference_kind` was asked for */
     const char *postselect;
+    prism_input inputs[MAX_INPUTS]; /* their names are in argv */
+    size_t num_inputs;
     bool append_observables, prepend_observables, marginals, json, help;
 } flags;
 

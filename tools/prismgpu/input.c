@@ -63,27 +63,30 @@ static bool is_regular_file(const char *path) {
 }
 
 /* The library cannot tell a blank text's language. A comment makes it an empty Stim circuit. */
-static bool parse_circuit(const char *path, const text *read, bool may_be_blank,
+static bool parse_circuit(const flags *given, const text *read, bool may_be_blank,
                           prism_circuit **circuit) {
     const size_t mark = strncmp(read->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     if (may_be_blank && mark + strspn(read->bytes + mark, " \t\r\n") == read->length) {
         return succeeded(prism_circuit_parse("#", 1, read->name, circuit));
     }
     /* Only a circuit that the library reads itself can include files. */
-    if (is_regular_file(path)) {
-        return succeeded(prism_circuit_read_file(path, circuit));
+    if (is_regular_file(given->in)) {
+        return succeeded(prism_circuit_read_file_with_inputs(given->in, given->inputs,
+                                                             given->num_inputs, circuit));
     }
-    return succeeded(prism_circuit_parse(read->bytes, read->length, read->name, circuit));
+    return succeeded(prism_circuit_parse_with_inputs(read->bytes, read->length, read->name,
+                                                     given->inputs, given->num_inputs, circuit));
 }
 
-bool input_read_circuit(const char *path, bool may_be_blank, prism_circuit **circuit,
+bool input_read_circuit(const flags *given, bool may_be_blank, prism_circuit **circuit,
                         double *seconds) {
     const double start = seconds_now();
     text read = {0};
-    const bool ok =
-        may_be_blank || is_standard_stream(path)
-            ? read_text(path, "circuit", &read) && parse_circuit(path, &read, may_be_blank, circuit)
-            : succeeded(prism_circuit_read_file(path, circuit));
+    const bool ok = may_be_blank || is_standard_stream(given->in)
+                        ? read_text(given->in, "circuit", &read) &&
+                              parse_circuit(given, &read, may_be_blank, circuit)
+                        : succeeded(prism_circuit_read_file_with_inputs(
+                              given->in, given->inputs, given->num_inputs, circuit));
     free(read.bytes);
     *seconds = seconds_now() - start;
     return ok;

@@ -15,7 +15,7 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    {"run", "Simulate an OpenQASM 2 or Stim circuit and print its counts as JSON.", COMMAND_RUN,
+    {"run", "Simulate an OpenQASM or Stim circuit and print its counts as JSON.", COMMAND_RUN,
      command_run},
     {"sample", "Write shots of a circuit's measurements.", COMMAND_SAMPLE, command_sample},
     {"detect", "Write shots of a Stim circuit's detectors and observables.", COMMAND_DETECT,

@@ -88,7 +88,7 @@ static bool compile_input(sampling *job, prism_context *context) {
                         ? input_read_model(given->in, &model, &job->parse_seconds) &&
                               succeeded(prism_sampler_from_error_model(
                                   context, model, given->err_out.path != NULL, &job->sampler))
-                        : input_read_circuit(given->in, given->command != COMMAND_COUNT, &circuit,
+                        : input_read_circuit(given, given->command != COMMAND_COUNT, &circuit,
                                              &job->parse_seconds) &&
                               settle_postselection(job, circuit) &&
                               compile_circuit(job, context, circuit);

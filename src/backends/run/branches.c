@@ -2,6 +2,7 @@
 
 #include "backends/run/clbits.h"
 #include "backends/statevector/branching.h"
+#include "circuit/classical.h"
 #include "kernels/binomial.h"
 #include "support/error.h"
 
@@ -19,6 +20,7 @@ typedef struct cursor {
     size_t depth;      /* outcomes drawn on the way here */
     size_t log_length; /* of the classical bits */
     uint64_t key;
+    uint32_t turns; /* of loops */
 } cursor;
 
 /* The side of a split that runs second. */
@@ -46,6 +48,7 @@ typedef struct walk {
     cursor at;
     uint64_t shots;
     clbits bits;
+    uint64_t *scratch;          /* for expressions */
     ARRAY_OF(bool) outcomes;    /* of this branch; those past at.depth are still to be replayed */
     ARRAY_OF(fork_point) forks; /* the smaller side runs first, so at most 53 are waiting */
     uint64_t free_bytes;        /* of the budget for snapshots */
@@ -73,7 +76,7 @@ static prism_status report_progress(walk *run) {
 /* The queued gates are about to run. What follows them may have to run for several branches. */
 static void allot_progress(walk *run) {
     progress_bar *bar = &run->bar;
-    const double queued = (double)(run->at.action - bar->first_queued);
+    const double queued = fmax(0, (double)run->at.action - (double)bar->first_queued);
     const double later = (double)(run->plan->num_actions - run->at.action);
     const double share = queued / (1 + queued + later * (run->shots > 1 ? 4 : 1));
     bar->queue_end = bar->done + share * (bar->end - bar->done);
@@ -231,6 +234,31 @@ static prism_status run_split(walk *run, const action *split) {
     return descend(run, split, outcome);
 }
 
+static prism_status run_assignment(walk *run, const instruction *source) {
+    const circuit_block *block = instruction_block(run->plan->circuit, source);
+    TRY(classical_evaluate(run->plan->circuit, source, run->bits.ones, run->scratch));
+    for (uint32_t i = 0; i < block->assigned.count; i++) {
+        const uint8_t value = (uint8_t)clbits_read(run->scratch, i, 1);
+        if (run->bits.contents[block->assigned.first + i] != value) {
+            TRY(clbits_write(&run->bits, block->assigned.first + i, value));
+        }
+    }
+    return PRISM_OK;
+}
+
+static prism_status run_jump(walk *run, const instruction *jump) {
+    enum { TURNS_BETWEEN_REPORTS = 256 };
+    if (jump_goes_back(run->plan->circuit, jump)) {
+        if (run->shots == 0 && !run->options->keep_state) {
+            return PRISM_OK; /* with no shot, the likelier outcome could keep the loop going */
+        }
+        TRY(classical_count_turn(run->plan->circuit, jump, &run->at.turns));
+        TRY(run->at.turns % TURNS_BETWEEN_REPORTS == 0 ? report_progress(run) : PRISM_OK);
+    }
+    run->at.action = (size_t)jump->destination - 1; /* the walk adds 1 */
+    return PRISM_OK;
+}
+
 static prism_status run_action(walk *run, const action *act) {
     const prism_circuit *circuit = run->plan->circuit;
     switch ((action_kind)act->kind) {
@@ -239,11 +267,15 @@ static prism_status run_action(walk *run, const action *act) {
     case ACTION_GATE:
         return apply_gate(run, act);
     case ACTION_IF: {
-        const circuit_block *block = instruction_block(circuit, act->source);
-        run->at.action +=
-            condition_holds(circuit, &block->condition, run->bits.ones) ? 0 : block->length;
+        bool holds = false;
+        TRY(classical_test(circuit, act->source, run->bits.ones, run->scratch, &holds));
+        run->at.action += holds ? 0 : instruction_block(circuit, act->source)->length;
         break;
     }
+    case ACTION_ASSIGN:
+        return run_assignment(run, act->source);
+    case ACTION_JUMP:
+        return run_jump(run, act->source);
     case ACTION_WRITE_ZERO:
         return write_measured_bit(run, act, 0);
     case ACTION_WRITE_LATER:
@@ -327,7 +359,8 @@ static prism_status begin_fork(walk *run) {
 }
 
 static prism_status walk_tree(walk *run, tally *counts) {
-    TRY(clbits_create(run->plan->circuit->num_clbits, &run->bits));
+    TRY(clbits_create(circuit_stored_bits(run->plan->circuit), &run->bits));
+    TRY(ALLOCATE(&run->scratch, run->plan->circuit->scratch_words));
     run->at = root_cursor(run);
     for (;;) {
         TRY(finish_branch(run, counts));
@@ -357,6 +390,7 @@ prism_status branches_run(const schedule *plan, const prism_run_options *options
     }
     free(run.forks.items);
     free(run.outcomes.items);
+    free(run.scratch);
     clbits_free(&run.bits);
     return status;
 }

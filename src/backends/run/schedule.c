@@ -1,5 +1,6 @@
 #include "backends/run/schedule.h"
 
+#include "circuit/classical.h"
 #include "support/error.h"
 
 #include <math.h>
@@ -51,20 +52,30 @@ static void classify_gates(schedule *plan, bool keep_state) {
     }
 }
 
-static void note_condition(const circuit_condition *condition, clbit_future *clbits) {
-    clbit_future *bits = clbits + condition->first_clbit;
-    for (uint32_t i = 0; i < condition->num_clbits && bits[i].tested < condition->num_clbits - i;
-         i++) {
-        bits[i].tested = condition->num_clbits - i;
+static void note_tested(clbit_future *bits, uint32_t count) {
+    for (uint32_t i = 0; i < count && bits[i].tested < count - i; i++) {
+        bits[i].tested = count - i;
+    }
+}
+
+static void note_reads(const prism_circuit *circuit, const circuit_block *block,
+                       clbit_future *clbits) {
+    note_tested(clbits + block->condition.first_clbit, block->condition.num_clbits);
+    for (uint32_t i = 0; i < block->expression.num_terms; i++) {
+        const classical_term *term =
+            &circuit->classical_terms.items[block->expression.first_term + i];
+        if (term->op == CLASSICAL_BITS) {
+            note_tested(clbits + term->first, term->count);
+        }
     }
 }
 
 /* A measurement commutes with everything that is diagonal on its qubit, so it can wait unless
  * something else follows there or a condition needs its bit. A kept state must also be the one that
  * a reader of the circuit expects, so then any gate holds a measurement in place. */
-static void classify_backwards(schedule *plan, bool keep_state, qubit_future *qubits,
-                               clbit_future *clbits) {
-    for (size_t i = plan->num_actions; i-- > 0;) {
+static void classify_range(schedule *plan, bool keep_state, size_t first, size_t end,
+                           qubit_future *qubits, clbit_future *clbits) {
+    for (size_t i = end; i-- > first;) {
         action *act = &plan->actions[i];
         const instruction *source = act->source;
         const uint32_t *targets = instruction_targets(plan->circuit, source);
@@ -93,8 +104,12 @@ static void classify_backwards(schedule *plan, bool keep_state, qubit_future *qu
             }
             break;
         case OP_IF:
-            act->kind = ACTION_IF;
-            note_condition(&instruction_block(plan->circuit, source)->condition, clbits);
+        case OP_ASSIGN:
+            act->kind = source->op == OP_IF ? ACTION_IF : ACTION_ASSIGN;
+            note_reads(plan->circuit, instruction_block(plan->circuit, source), clbits);
+            break;
+        case OP_JUMP:
+            act->kind = ACTION_JUMP;
             break;
         default: /* the other opcodes are not OpenQASM's */
             break;
@@ -102,12 +117,29 @@ static void classify_backwards(schedule *plan, bool keep_state, qubit_future *qu
     }
 }
 
+/* All of a loop may follow any part of it. One pass finds what its gates and tests need, a second
+ * the resets that this makes real, and a third the measurements that those disturb. */
+static void classify_backwards(schedule *plan, bool keep_state, qubit_future *qubits,
+                               clbit_future *clbits) {
+    size_t end = plan->num_actions;
+    for (size_t i = end; i-- > 0;) {
+        const instruction *source = plan->actions[i].source;
+        if (source->op == OP_JUMP && jump_goes_back(plan->circuit, source)) {
+            classify_range(plan, keep_state, source->destination, end, qubits, clbits);
+            classify_range(plan, keep_state, source->destination, i, qubits, clbits);
+            end = i;
+            i = source->destination;
+        }
+    }
+    classify_range(plan, keep_state, 0, end, qubits, clbits);
+}
+
 static prism_status classify_measurements(schedule *plan, bool keep_state) {
     qubit_future *qubits = NULL;
     clbit_future *clbits = NULL;
     prism_status status = ALLOCATE(&qubits, plan->circuit->num_qubits);
     if (status == PRISM_OK) {
-        status = ALLOCATE(&clbits, plan->circuit->num_clbits);
+        status = ALLOCATE(&clbits, circuit_stored_bits(plan->circuit));
     }
     if (status == PRISM_OK) {
         classify_backwards(plan, keep_state, qubits, clbits);
@@ -160,17 +192,34 @@ static void release_held(waiting_line *line, action *end) {
     line->qubits = 0;
 }
 
+/* The last of the actions that an `if` or a jump at `first` may leave out, which keep their places.
+ */
+static size_t last_in_reach(const schedule *plan, size_t first) {
+    size_t end = first + 1;
+    for (size_t i = first; i < end; i++) {
+        const instruction *source = &plan->circuit->instructions.items[i];
+        const size_t reach = source->op == OP_IF
+                                 ? i + 1 + instruction_block(plan->circuit, source)->length
+                             : source->op == OP_JUMP ? source->destination
+                                                     : 0;
+        end = reach > end ? reach : end;
+    }
+    return end - 1;
+}
+
 /* A gate that overtakes a split fuses with the gates before it, and runs once for both sides. */
 static void postpone_splits(schedule *plan) {
     waiting_line line = {.count = 0};
     for (size_t i = 0; i < plan->num_actions; i++) {
         const action act = plan->actions[i];
-        if (act.kind == ACTION_IF || line.count == MAX_HELD_ACTIONS ||
+        const bool is_classical =
+            act.kind == ACTION_IF || act.kind == ACTION_ASSIGN || act.kind == ACTION_JUMP;
+        if (is_classical || line.count == MAX_HELD_ACTIONS ||
             (act.kind == ACTION_GATE && !may_overtake(plan, &line, &act))) {
             release_held(&line, &plan->actions[i]);
         }
-        if (act.kind == ACTION_IF) {
-            i += instruction_block(plan->circuit, act.source)->length;
+        if (is_classical) {
+            i = last_in_reach(plan, i);
         } else if (act.kind == ACTION_GATE || act.kind == ACTION_NOTHING) {
             plan->actions[i - line.count] = act;
             line.superposed |= act.kind == ACTION_GATE ? gate_slots(plan, &act, act.mixes) : 0;

@@ -5,9 +5,11 @@
 #include "circuit/circuit.h"
 
 typedef enum action_kind {
-    ACTION_NOTHING,     /* an identity, or a reset that nothing observes */
-    ACTION_GATE,        /* queued on the state */
-    ACTION_IF,          /* its block is the actions that follow, as in the circuit */
+    ACTION_NOTHING, /* an identity, or a reset that nothing observes */
+    ACTION_GATE,    /* queued on the state */
+    ACTION_IF,      /* its block is the actions that follow, as in the circuit */
+    ACTION_ASSIGN,
+    ACTION_JUMP,        /* an action that is jumped to has the index of its instruction */
     ACTION_WRITE_ZERO,  /* a measurement of an idle qubit */
     ACTION_WRITE_LATER, /* a measurement that is drawn at the end */
     ACTION_SPLIT        /* a measurement or reset whose outcome is needed now */

@@ -1,9 +1,12 @@
 #include "backends/run/tableau_shot.h"
 
 #include "backends/stabilizer/queueing.h"
+#include "circuit/classical.h"
 #include "circuit/cursor.h"
 #include "kernels/philox.h"
 #include "support/error.h"
+
+#include <string.h>
 
 enum { KEY_OF_COINS, KEY_OF_FAULTS };
 
@@ -19,7 +22,8 @@ static bool report_share_of_queue(void *user, double share) {
     const shot_runner *run = user;
     const double queued =
         (double)run->operations / (double)(run->program->circuit.totals.operations + 1);
-    return run->progress(run->progress_user, queued * (1 + share) / 2);
+    /* A loop can take a shot past its total. */
+    return run->progress(run->progress_user, (queued < 1 ? queued : 1) * (1 + share) / 2);
 }
 
 static prism_status count_operations(shot_runner *run, uint64_t count) {
@@ -41,6 +45,11 @@ static uint32_t next_fault(shot_runner *run, double probability, uint32_t first,
 
 /* ---- The record ---- */
 
+static void store_bit(shot_runner *run, uint64_t bit, uint64_t value) {
+    uint64_t *word = &run->bits[bit / 64];
+    *word = (*word & ~bit_mask(bit % 64)) | value << bit % 64;
+}
+
 prism_status shot_move_record_to_bits(shot_runner *run) {
     const uint64_t count = prism_tableau_record_length(run->tableau);
     if (count == 0) {
@@ -50,9 +59,7 @@ prism_status shot_move_record_to_bits(shot_runner *run) {
     TRY(prism_tableau_read_record(run->tableau, 0, count, run->entries.items));
     for (uint64_t i = 0; i < count; i++) {
         const uint64_t bit = run->clbits.count ? run->clbits.items[i] : run->entries_moved + i;
-        const uint64_t value = (run->entries.items[i] & PRISM_RECORD_ONE) != 0;
-        uint64_t *word = &run->bits[bit / 64];
-        *word = (*word & ~bit_mask(bit % 64)) | value << bit % 64;
+        store_bit(run, bit, (run->entries.items[i] & PRISM_RECORD_ONE) != 0);
     }
     run->entries_moved += count;
     run->clbits.count = 0;
@@ -148,8 +155,20 @@ static prism_status run_correlated_error(shot_runner *run, const instruction *st
 static prism_status run_if(shot_runner *run, const instruction *step, circuit_cursor *cursor) {
     const prism_circuit *circuit = &run->program->circuit;
     TRY(shot_move_record_to_bits(run));
-    if (!condition_holds(circuit, &instruction_block(circuit, step)->condition, run->bits)) {
+    bool holds = false;
+    TRY(classical_test(circuit, step, run->bits, run->scratch.items, &holds));
+    if (!holds) {
         cursor_skip_block(cursor, step);
+    }
+    return PRISM_OK;
+}
+
+static prism_status run_assignment(shot_runner *run, const instruction *step) {
+    const circuit_block *block = instruction_block(&run->program->circuit, step);
+    TRY(shot_move_record_to_bits(run));
+    TRY(classical_evaluate(&run->program->circuit, step, run->bits, run->scratch.items));
+    for (uint32_t i = 0; i < block->assigned.count; i++) {
+        store_bit(run, block->assigned.first + i, clbits_read(run->scratch.items, i, 1));
     }
     return PRISM_OK;
 }
@@ -174,6 +193,12 @@ static prism_status run_instruction(shot_runner *run, const instruction *step,
                                      instruction_targets(circuit, step), 1, NULL);
     case OP_IF:
         return run_if(run, step, cursor);
+    case OP_ASSIGN:
+        return run_assignment(run, step);
+    case OP_JUMP:
+        cursor->next = step->destination;
+        return jump_goes_back(circuit, step) ? classical_count_turn(circuit, step, &run->turns)
+                                             : PRISM_OK;
     case OP_RECORD:
     case OP_RECORD_RESET:
         return run_record(run, step);
@@ -235,6 +260,13 @@ prism_status shot_run(shot_runner *runner, uint64_t key, uint64_t *bits) {
     runner->chain_fired = false;
     runner->bits = bits;
     runner->entries_moved = 0;
+    runner->turns = 0;
+    TRY(ARRAY_RESERVE(&runner->scratch, program->circuit.scratch_words));
+    if (program->circuit.num_hidden_bits > 0) {
+        const size_t words = circuit_stored_bits(&program->circuit) / 64 + 1;
+        TRY(ARRAY_RESERVE(&runner->stored, words));
+        runner->bits = memset(runner->stored.items, 0, words * sizeof *bits);
+    }
 
     TRY(count_operations(runner, 1));
     TRY(reach_end_of_prefix(runner));
@@ -242,10 +274,15 @@ prism_status shot_run(shot_runner *runner, uint64_t key, uint64_t *bits) {
     prism_tableau_seed(runner->tableau, random_key(key, KEY_OF_COINS));
     TRY(shot_run_instructions(runner, program->prefix_length, program->circuit.instructions.count));
     TRY(shot_move_record_to_bits(runner));
+    if (runner->bits != bits) {
+        memcpy(bits, runner->bits, circuit_first_hidden_bit(&program->circuit) / 8);
+    }
     return prism_tableau_synchronize(runner->tableau);
 }
 
 void shot_runner_free(shot_runner *runner) {
     free(runner->clbits.items);
     free(runner->entries.items);
+    free(runner->stored.items);
+    free(runner->scratch.items);
 }

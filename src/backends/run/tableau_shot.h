@@ -24,6 +24,9 @@ typedef struct shot_runner {
     fault_stream faults;
     bool chain_fired;
     uint64_t *bits;
+    uint32_t turns;             /* of loops */
+    ARRAY_OF(uint64_t) stored;  /* is `bits`, for a circuit with hidden bits */
+    ARRAY_OF(uint64_t) scratch; /* for expressions */
     /* The tableau's record holds only the entries that have not yet been moved to `bits`. */
     uint64_t entries_moved;
     ARRAY_OF(uint32_t) clbits; /* for OpenQASM, where each of those goes */

@@ -406,6 +406,8 @@ prism_status sweep_instruction(circuit_sweep *sweep, const instruction *step) {
         return undo_parity(sweep, step);
     case OP_MEASURE:
     case OP_IF:
+    case OP_ASSIGN:
+    case OP_JUMP:
     case OP_REPEAT:
         break;
     }

@@ -7,7 +7,12 @@ const char *const qasm_keywords[KEYWORD_NONE] = {
     [KEYWORD_OPENQASM] = "OPENQASM", [KEYWORD_INCLUDE] = "include", [KEYWORD_QREG] = "qreg",
     [KEYWORD_CREG] = "creg",         [KEYWORD_GATE] = "gate",       [KEYWORD_OPAQUE] = "opaque",
     [KEYWORD_BARRIER] = "barrier",   [KEYWORD_IF] = "if",           [KEYWORD_MEASURE] = "measure",
-    [KEYWORD_RESET] = "reset"};
+    [KEYWORD_RESET] = "reset",       [KEYWORD_CTRL] = "ctrl",       [KEYWORD_NEGCTRL] = "negctrl",
+    [KEYWORD_INV] = "inv",           [KEYWORD_POW] = "pow",         [KEYWORD_CONST] = "const",
+    [KEYWORD_INPUT] = "input",       [KEYWORD_OUTPUT] = "output",   [KEYWORD_LET] = "let",
+    [KEYWORD_ELSE] = "else",         [KEYWORD_SWITCH] = "switch",   [KEYWORD_FOR] = "for",
+    [KEYWORD_WHILE] = "while",       [KEYWORD_BREAK] = "break",     [KEYWORD_CONTINUE] = "continue",
+    [KEYWORD_BOX] = "box",           [KEYWORD_DELAY] = "delay"};
 
 static const bool in_original_qelib[GATE_QASM_COUNT] = {
     [GATE_U3] = true,  [GATE_U2] = true,  [GATE_U1] = true,  [GATE_CX] = true, [GATE_ID] = true,
@@ -29,7 +34,7 @@ static const definition *find_definition(const parser *p, span name) {
                : NULL;
 }
 
-static prism_status add_builtin(parser *p, const char *name, gate_id gate, definition_kind kind) {
+prism_status qasm_add_builtin(parser *p, const char *name, gate_id gate, definition_kind kind) {
     const gate_info *info = &gate_table[gate];
     return add_definition(p, (definition){.name = span_of(name),
                                           .kind = kind,
@@ -40,16 +45,21 @@ static prism_status add_builtin(parser *p, const char *name, gate_id gate, defin
 }
 
 prism_status qasm_define_builtins(parser *p) {
-    for (uint32_t word = 0; word < KEYWORD_NONE; word++) {
+    const bool version_3 = p->dialect == DIALECT_3;
+    for (uint32_t word = 0; word < (version_3 ? KEYWORD_NONE : KEYWORDS_OF_VERSION_2); word++) {
         TRY(name_table_set(&p->statements, span_of(qasm_keywords[word]), word));
     }
-    TRY(add_builtin(p, "U", GATE_U, DEFINITION_CORE));
-    TRY(add_builtin(p, "CX", GATE_CX, DEFINITION_CORE));
+    TRY(version_3 ? add_definition(p, (definition){.name = span_of("gphase"),
+                                                   .kind = DEFINITION_PHASE,
+                                                   .num_parameters = 1})
+                  : qasm_add_builtin(p, "U", GATE_U, DEFINITION_CORE));
+    TRY(qasm_add_builtin(p, "CX", GATE_CX, version_3 ? DEFINITION_ENLARGED : DEFINITION_CORE));
     for (gate_id gate = 0; gate < GATE_QASM_COUNT; gate++) {
-        TRY(add_builtin(p, gate_table[gate].name, gate,
-                        in_original_qelib[gate] ? DEFINITION_QELIB : DEFINITION_ENLARGED));
+        TRY(qasm_add_builtin(p, gate_table[gate].name, gate,
+                             in_original_qelib[gate] && !version_3 ? DEFINITION_QELIB
+                                                                   : DEFINITION_ENLARGED));
     }
-    return PRISM_OK;
+    return version_3 ? qasm_define_version_3(p) : PRISM_OK;
 }
 
 prism_status qasm_include_qelib(parser *p, position at) {
@@ -95,14 +105,24 @@ static prism_status check_count(const parser *p, token gate, const char *what, u
     return PRISM_OK;
 }
 
-prism_status qasm_read_call(parser *p, const statement_head *head, bool in_body,
-                            expression_list *arguments) {
+prism_status qasm_read_call(parser *p, statement_head *head, bool in_body, gate_call *call) {
+    const uint32_t first_term = (uint32_t)p->expressions.terms.count;
+    TRY(qasm_read_modifiers(p, head, &call->modifiers));
+    call->callee = head->gate;
     const definition *gate = &p->definitions.items[head->gate];
-    TRY(expression_list_parse(&p->expressions, &p->in, &p->gate_parameters, arguments));
+    expression_list parameters;
+    TRY(qasm_read_arguments(p, &parameters));
+    call->arguments =
+        (expression_list){first_term, (uint32_t)p->expressions.terms.count - first_term,
+                          call->modifiers.num_exponents + parameters.count};
     TRY(qasm_read_qubit_list(p, in_body));
-    TRY(check_count(p, head->name, "parameter", gate->num_parameters, arguments->count));
-    TRY(check_count(p, head->name, "qubit", gate->num_qubits, p->operands.count));
-    return qasm_check_distinct(p, head->name);
+    TRY(check_count(p, head->name, "parameter", gate->num_parameters, parameters.count));
+    TRY(check_count(p, head->name, "qubit", call->modifiers.num_controls + gate->num_qubits,
+                    p->operands.count));
+    /* Slices may overlap, so they are checked for each repeat instead. */
+    return p->dialect == DIALECT_3 && !in_body
+               ? PRISM_OK
+               : qasm_check_distinct(p, head->name, p->operands.items, p->operands.count);
 }
 
 /* ---- Definitions ---- */
@@ -116,7 +136,8 @@ static prism_status check_name_is_free(const parser *p, token name) {
         return MALFORMED(&p->in, name.at, "'%.*s' is a keyword, and cannot name a gate",
                          SPAN_ARGS(name.text));
     }
-    if (old->kind == DEFINITION_ENLARGED || (old->kind == DEFINITION_QELIB && !p->has_qelib)) {
+    if (old->is_replaceable || old->kind == DEFINITION_ENLARGED ||
+        (old->kind == DEFINITION_QELIB && !p->has_qelib)) {
         return PRISM_OK;
     }
     return MALFORMED(&p->in, name.at, "gate '%.*s' is already defined%s", SPAN_ARGS(name.text),
@@ -150,9 +171,9 @@ static prism_status read_signature(parser *p, definition *gate) {
     return gate->num_qubits ? PRISM_OK : UNEXPECTED(&p->in, "a name for the gate's first qubit");
 }
 
-static prism_status add_call(parser *p, definition *gate, const statement_head *head) {
-    gate_call call = {.callee = head->gate, .first_qubit = (uint32_t)p->call_qubits.count};
-    TRY(qasm_read_call(p, head, true, &call.arguments));
+static prism_status add_call(parser *p, definition *gate, statement_head *head) {
+    gate_call call = {.first_qubit = (uint32_t)p->call_qubits.count};
+    TRY(qasm_read_call(p, head, true, &call));
     const definition *callee = &p->definitions.items[head->gate];
     if (callee->depth >= QASM_MAX_GATE_DEPTH) {
         return UNSUPPORTED(&p->in, head->name.at,
@@ -168,7 +189,8 @@ static prism_status add_call(parser *p, definition *gate, const statement_head *
         gate->depth = callee->depth + 1;
     }
     /* Capped far past the limits, so that costs stay finite. */
-    const double steps = callee->cost.steps + 1 + callee->num_qubits + call.arguments.num_terms;
+    const double steps =
+        callee->cost.steps + 1 + (double)p->operands.count + call.arguments.num_terms;
     gate->cost.steps = fmin(gate->cost.steps + steps, 1e30);
     gate->cost.instructions = fmin(gate->cost.instructions + callee->cost.instructions, 1e30);
     return PRISM_OK;
@@ -182,7 +204,7 @@ static prism_status read_body(parser *p, definition *gate) {
         }
         statement_head head;
         TRY(qasm_read_head(p, "a gate or '}'", &head));
-        if (head.word == KEYWORD_NONE) {
+        if (keyword_starts_call(head.word)) {
             TRY(add_call(p, gate, &head));
         } else if (head.word == KEYWORD_BARRIER) {
             TRY(qasm_read_qubit_list(p, true));
@@ -201,7 +223,7 @@ static void resolve_opaque(const parser *p, definition *gate) {
     if (builtin && builtin->num_parameters == gate->num_parameters &&
         builtin->num_qubits == gate->num_qubits) {
         *gate = *builtin;
-        gate->kind = DEFINITION_CORE;
+        gate->kind = builtin->kind == DEFINITION_BODY ? DEFINITION_BODY : DEFINITION_CORE;
     } else if (!span_is(gate->name, "delay") || gate->num_parameters != 1 ||
                gate->num_qubits != 1) {
         gate->kind = DEFINITION_OPAQUE;

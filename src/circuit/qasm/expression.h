@@ -1,4 +1,4 @@
-/* Parameter expressions, compiled to postfix so that a gate's body is parsed only once. */
+/* Expressions, compiled to postfix so that a gate's body is parsed only once. */
 #ifndef CIRCUIT_QASM_EXPRESSION_H
 #define CIRCUIT_QASM_EXPRESSION_H
 
@@ -6,31 +6,43 @@
 #include "circuit/qasm/limits.h"
 #include "support/memory.h"
 
+/* The kinds of term that a circuit's own expressions lack. */
+enum { TERM_NUMBER = CLASSICAL_OP_COUNT, TERM_PARAMETER, TERM_FUNCTION, TERM_POWER, TERM_QUOTIENT };
+
 typedef struct expression_term {
-    int kind;       /* an operator's character, or a TERM_ kind from expression.c */
-    uint32_t index; /* of a parameter or a function */
+    int kind;       /* a classical_op, or one of the above */
+    uint32_t index; /* of a parameter or a function, or a classical_term's `first` */
+    uint32_t count;
+    bool is_signed;
     double number;
 } expression_term;
 
 typedef struct expression_pool {
     ARRAY_OF(expression_term) terms;
-    name_table builtins; /* pi and the functions */
+    name_table builtins; /* constants and functions, to an index into expression_builtins */
     number_reader numbers;
 } expression_pool;
+
+typedef struct expression_builtin {
+    const char *name;
+    double (*apply)(double); /* NULL for a constant */
+    double number;
+} expression_builtin;
+
+extern const expression_builtin expression_builtins[];
+enum { BUILTIN_TRUNCATE }; /* has no name */
 
 /* A list of `count` expressions, as a run of the pool's terms. */
 typedef struct expression_list {
     uint32_t first_term, num_terms, count;
 } expression_list;
 
-/* The pool starts zeroed, and is freed even if this fails. */
-prism_status expression_pool_init(expression_pool *pool);
-void expression_pool_free(expression_pool *pool);
+/* Doubles hold every integer below this. */
+#define EXPRESSION_EXACT_LIMIT 0x1p53
 
-/* Reads "(a, b, ...)" if that is next, and otherwise gives an empty list. `parameters` maps the
- * names that are in scope to their indices. */
-prism_status expression_list_parse(expression_pool *pool, lexer *in, const name_table *parameters,
-                                   expression_list *list);
+/* The pool starts zeroed, and is freed even if this fails. */
+prism_status expression_pool_init(expression_pool *pool, bool version_3);
+void expression_pool_free(expression_pool *pool);
 
 /* `values` is also the working stack, so it needs room for list.count + EXPRESSION_SPARE_VALUES.
  * Returns NULL, or the reason why a value, final or on the way, is not finite. */

@@ -29,6 +29,14 @@ static const char *skip_space_and_comments(lexer *in, const char *at) {
             while (at < in->end && !is_line_end(*at)) {
                 at++;
             }
+        } else if (c == '/' && peek(in, at + 1) == '*' && in->extended) {
+            const char *close = memmem(at + 2, (size_t)(in->end - at - 2), "*/", 2);
+            if (!close) {
+                return at;
+            }
+            while (at < close + 2) {
+                at = step_counting_lines(in, at);
+            }
         } else {
             return at;
         }
@@ -36,14 +44,25 @@ static const char *skip_space_and_comments(lexer *in, const char *at) {
 }
 
 static const char *skip_digits(const lexer *in, const char *at) {
-    while (is_digit(peek(in, at))) {
+    while (is_digit(peek(in, at)) ||
+           (in->extended && peek(in, at) == '_' && is_digit(peek(in, at + 1)))) {
         at++;
     }
     return at;
 }
 
+/* Of UTF-8, takes all but Latin-1's signs and spaces, and the blocks of punctuation and symbols. */
+static bool starts_name(const lexer *in, const char *at) {
+    const unsigned char c = (unsigned char)peek(in, at);
+    if (c < 0x80 || !in->extended) {
+        return is_letter((char)c);
+    }
+    const unsigned char next = (unsigned char)peek(in, at + 1);
+    return c == 0xc2 ? next == 0xb5 : c != 0xe2 || (next >= 0x82 && next <= 0x85);
+}
+
 static const char *skip_name(const lexer *in, const char *at) {
-    while (is_letter(peek(in, at)) || is_digit(peek(in, at))) {
+    while (starts_name(in, at) || is_digit(peek(in, at))) {
         at++;
     }
     return at;
@@ -51,7 +70,23 @@ static const char *skip_name(const lexer *in, const char *at) {
 
 /* Each scan_ function gives the kind of the token at `*cursor`, and moves that past it. */
 
+static bool is_time_unit(span text) {
+    static const char *const units[] = {"dt", "ns", "us", "µs", "μs", "ms", "s"};
+    for (size_t i = 0; i < ARRAY_LENGTH(units); i++) {
+        if (span_is(text, units[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static int scan_number(const lexer *in, const char **cursor) {
+    const char base = upper_case(peek(in, *cursor + 1));
+    if (in->extended && **cursor == '0' && (base == 'B' || base == 'O' || base == 'X')) {
+        const char *digits = *cursor + 2;
+        *cursor = skip_name(in, digits);
+        return *cursor == digits ? TOKEN_INVALID : TOKEN_BASED;
+    }
     int kind = TOKEN_INTEGER;
     const char *at = skip_digits(in, *cursor);
     if (peek(in, at) == '.') {
@@ -66,7 +101,11 @@ static int scan_number(const lexer *in, const char **cursor) {
         }
     }
     *cursor = skip_name(in, at);
-    return *cursor == at ? kind : TOKEN_INVALID;
+    if (*cursor == at) {
+        return kind;
+    }
+    return in->extended && is_time_unit((span){at, (uint32_t)(*cursor - at)}) ? TOKEN_DURATION
+                                                                              : TOKEN_INVALID;
 }
 
 static int scan_string(const lexer *in, const char **cursor) {
@@ -80,13 +119,52 @@ static int scan_string(const lexer *in, const char **cursor) {
     return closed ? TOKEN_STRING : TOKEN_INVALID;
 }
 
+static int scan_operator(const lexer *in, const char **cursor) {
+    const char c = *(*cursor)++;
+    const bool compares = peek(in, *cursor) == '=' && strchr("<>!", c);
+    const bool doubles = peek(in, *cursor) == c && strchr("*<>&|+", c);
+    const int kind = compares || doubles ? TOKEN_PAIR(c, *(*cursor)++) : c;
+    const bool assigns = !compares && peek(in, *cursor) == '=' && !(doubles && strchr("&|+", c));
+    *cursor += assigns;
+    return assigns ? TOKEN_COMPOUND + kind : kind;
+}
+
+/* Gives 0 for a token that OpenQASM 2 has too. */
+static int scan_extended(const lexer *in, const char **cursor) {
+    const char *at = *cursor;
+    const char c = *at, after = peek(in, at + 1);
+    const char *word = at + (c == '#');
+    if (peek(in, word) == 'p' &&
+        span_is((span){word, (uint32_t)(skip_name(in, word) - word)}, "pragma")) {
+        while (*cursor < in->end && !is_line_end(**cursor)) {
+            ++*cursor;
+        }
+        return TOKEN_PRAGMA;
+    }
+    if (c == '$' && is_digit(after)) {
+        for (++*cursor; is_digit(peek(in, *cursor));) {
+            ++*cursor;
+        }
+        return TOKEN_PHYSICAL;
+    }
+    if (c == '/' && after == '*') { /* a comment with no end */
+        *cursor = in->end;
+        return TOKEN_INVALID;
+    }
+    return strchr("+-*/%&|^<>!", c) && !(c == '-' && after == '>') ? scan_operator(in, cursor) : 0;
+}
+
 static int scan_token(const lexer *in, const char **cursor) {
     const char *at = *cursor;
     if (at == in->end) {
         return TOKEN_END;
     }
     const char c = *at;
-    if (is_letter(c)) {
+    const int extended = in->extended ? scan_extended(in, cursor) : 0;
+    if (extended) {
+        return extended;
+    }
+    if (starts_name(in, at)) {
         *cursor = skip_name(in, at);
         return TOKEN_NAME;
     }
@@ -117,8 +195,9 @@ token lexer_take(lexer *in) {
     return taken;
 }
 
-void lexer_start(lexer *in, span text, const char *name) {
+void lexer_start(lexer *in, span text, const char *name, bool extended) {
     *in = (lexer){.name = name,
+                  .extended = extended,
                   .next = text.text,
                   .end = text.text + text.length,
                   .line_start = text.text,
@@ -126,12 +205,15 @@ void lexer_start(lexer *in, span text, const char *name) {
     (void)lexer_take(in);
 }
 
-static void explain_invalid(span text) {
+static void explain_invalid(const lexer *in, span text) {
     const char c = text.text[0];
     if (is_digit(c) || c == '.') {
         error_set("'%.*s' is not a decimal number", SPAN_ARGS(text));
     } else if (c == '"' || c == '\'') {
         error_set("the string has no closing quote");
+    } else if (in->extended && (c == '#' || c == '/')) {
+        error_set("%s",
+                  c == '#' ? "a comment starts with // or /*" : "the comment has no closing */");
     } else if (c == '#' || c == '/') {
         error_set("a comment in OpenQASM 2 starts with //");
     } else {
@@ -143,7 +225,7 @@ void lexer_explain(const lexer *in, const char *wanted) {
     const token *found = &in->current;
     position at = found->at;
     if (found->kind == TOKEN_INVALID) {
-        explain_invalid(found->text);
+        explain_invalid(in, found->text);
     } else if (found->kind == TOKEN_END) {
         error_set("expected %s, but the text ends", wanted);
         at = in->previous_end;

@@ -13,8 +13,18 @@ enum {
     TOKEN_STRING, /* with its quotes */
     TOKEN_ARROW,
     TOKEN_EQUALS,
-    TOKEN_INVALID /* nothing expects this, so lexer_explain() reports it */
+    TOKEN_INVALID, /* nothing expects this, so lexer_explain() reports it */
+
+    /* Only from an extended lexer, as is TOKEN_PAIR(). */
+    TOKEN_BASED,             /* 0b101, 0o5 or 0x5 */
+    TOKEN_DURATION,          /* 160dt */
+    TOKEN_PHYSICAL,          /* $3 */
+    TOKEN_PRAGMA,            /* the whole line */
+    TOKEN_COMPOUND = 1 << 16 /* plus an operator's kind, as in += */
 };
+
+/* An operator of two characters. */
+#define TOKEN_PAIR(first, second) ((first) << 8 | (second))
 
 typedef struct token {
     int kind;
@@ -26,12 +36,13 @@ typedef struct lexer {
     const char *name; /* for messages */
     const char *next, *end, *line_start;
     uint32_t line;
+    bool extended; /* has OpenQASM 3's tokens and comments */
     token current;
     position previous_end; /* just past the token before `current` */
 } lexer;
 
 /* Reads the first token. `text` has been through source_prepare(). */
-void lexer_start(lexer *in, span text, const char *name);
+void lexer_start(lexer *in, span text, const char *name, bool extended);
 
 /* Returns the current token, and moves to the next. */
 token lexer_take(lexer *in);

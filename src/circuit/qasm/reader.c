@@ -23,11 +23,10 @@ static prism_status load_include(parser *p, const char *path, span *loaded) {
 }
 
 static prism_status check_include_allowed(const parser *p, span file, position at) {
-    TRY(qasm_refuse_foreign_include(p, file, at));
     if (!p->reads_files) {
         return UNSUPPORTED(&p->in, at,
                            "cannot include \"%.*s\": a circuit that is not read from a file can "
-                           "include only \"qelib1.inc\"",
+                           "include only \"qelib1.inc\", \"stdgates.inc\" and \"hqslib1.inc\"",
                            SPAN_ARGS(file));
     }
     if (p->include_depth == QASM_MAX_INCLUDE_DEPTH) {
@@ -59,11 +58,12 @@ static prism_status include_file(parser *p, span file, position at) {
     p->source = (uint16_t)(p->circuit->sources.count - 1);
     p->include_depth++;
     TRY(source_prepare(&text, path));
-    lexer_start(&p->in, text, path);
+    lexer_start(&p->in, text, path, outer.extended);
     TRY(qasm_parse_statements(p));
     p->include_depth--;
     p->source = outer_source;
     p->in = outer;
+    p->in.extended = p->dialect != DIALECT_2;
     return PRISM_OK;
 }
 
@@ -72,21 +72,47 @@ prism_status qasm_parse_include(parser *p) {
     TRY(lexer_read(&p->in, TOKEN_STRING, "a file name in quotes", &quoted));
     TRY(lexer_expect(&p->in, ';', "';'"));
     const span file = {quoted.text.text + 1, quoted.text.length - 2};
-    return span_is(file, "qelib1.inc") ? qasm_include_qelib(p, quoted.at)
-                                       : include_file(p, file, quoted.at);
+    bool is_library = false;
+    TRY(qasm_include_library(p, quoted, &is_library));
+    return is_library ? PRISM_OK : include_file(p, file, quoted.at);
 }
 
-static prism_status parse_program(parser *p, span text, const char *name) {
+static prism_status name_inputs(parser *p, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const span name = span_of(p->inputs[i].name);
+        if (name_table_find(&p->input_names, name)) {
+            return FAIL(PRISM_ERROR_ARGUMENT, "input '%.*s' is given twice", SPAN_ARGS(name));
+        }
+        TRY(name_table_set(&p->input_names, name, (uint32_t)i));
+    }
+    return PRISM_OK;
+}
+
+static prism_status check_inputs_declared(const parser *p) {
+    for (size_t i = 0; i < p->input_names.count; i++) {
+        const span name = span_of(p->inputs[i].name);
+        if (!name_table_find(&p->declared_inputs, name)) {
+            return FAIL(PRISM_ERROR_ARGUMENT, "%s: the circuit has no input '%.*s'", p->in.name,
+                        SPAN_ARGS(name));
+        }
+    }
+    return PRISM_OK;
+}
+
+static prism_status parse_program(parser *p, span text, const char *name, size_t num_inputs) {
+    TRY(name_inputs(p, num_inputs));
     TRY(ALLOCATE(&p->circuit, 1));
     TRY(source_add(p->circuit, span_of(""), span_of(name), &name));
-    TRY(expression_pool_init(&p->expressions));
-    TRY(qasm_define_builtins(p));
+    TRY(expression_pool_init(&p->expressions, p->dialect == DIALECT_3));
     p->text_bytes = text.length;
-    lexer_start(&p->in, text, name);
+    lexer_start(&p->in, text, name, p->dialect == DIALECT_3);
+    TRY(qasm_define_builtins(p));
     if (p->in.current.kind == TOKEN_END) {
         return MALFORMED(&p->in, p->in.previous_end, "the circuit is empty: it has no statements");
     }
-    return qasm_parse_statements(p);
+    TRY(qasm_parse_statements(p));
+    qasm_place_hidden(p->circuit);
+    return check_inputs_declared(p);
 }
 
 /* Frees all but the circuit. */
@@ -96,8 +122,15 @@ static void free_parser(parser *p) {
     }
     free((void *)p->included_texts.items);
     name_table_clear(&p->statements);
-    name_table_clear(&p->quantum_registers);
-    name_table_clear(&p->classical_registers);
+    name_table_clear(&p->input_names);
+    name_table_clear(&p->declared_inputs);
+    name_table_clear(&p->symbol_names);
+    free(p->symbols.items);
+    free(p->listed_bits.items);
+    free(p->loop_values.items);
+    free(p->digits.items);
+    free(p->picked.items);
+    free(p->controls.items);
     name_table_clear(&p->gate_parameters);
     name_table_clear(&p->gate_qubits);
     free(p->definitions.items);
@@ -123,11 +156,16 @@ static prism_status check_memory(const char *name, double instructions) {
     return PRISM_OK;
 }
 
-prism_status qasm_read(span text, const char *name, bool reads_files, prism_circuit **circuit) {
+prism_status qasm_read(span text, const char *name, qasm_options options, prism_circuit **circuit) {
+    const qasm_dialect dialect = qasm_find_dialect(text);
     /* At most twice: once the cost is approved, the reader never falls back to counting. */
     for (bool cost_approved = false;; cost_approved = true) {
-        parser p = {.reads_files = reads_files, .cost_approved = cost_approved};
-        const prism_status status = parse_program(&p, text, name);
+        parser p = {.dialect = dialect,
+                    .inputs = options.inputs,
+                    .era = 1,
+                    .reads_files = options.reads_files,
+                    .cost_approved = cost_approved};
+        const prism_status status = parse_program(&p, text, name, options.num_inputs);
         free_parser(&p);
         if (status == PRISM_OK && !p.only_counting) {
             *circuit = p.circuit;

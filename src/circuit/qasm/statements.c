@@ -6,11 +6,20 @@ static prism_status push_operand(parser *p, bool quantum) {
     return qasm_read_operand(p, quantum, &p->operands.items[p->operands.count++]);
 }
 
-static prism_status parse_measure(parser *p, token statement) {
+prism_status qasm_parse_measure(parser *p, token statement, const operand *destination) {
     p->operands.count = 0;
     TRY(push_operand(p, true));
-    TRY(lexer_expect(&p->in, TOKEN_ARROW, "'->'"));
-    TRY(push_operand(p, false));
+    if (destination) {
+        TRY(ARRAY_PUSH(&p->operands, *destination));
+    } else if (p->dialect == DIALECT_3 && p->in.current.kind == ';') {
+        operand unread = p->operands.items[0];
+        unread.listed = false;
+        TRY(qasm_reserve_hidden(p, &unread));
+        TRY(ARRAY_PUSH(&p->operands, unread));
+    } else {
+        TRY(lexer_expect(&p->in, TOKEN_ARROW, "'->'"));
+        TRY(push_operand(p, false));
+    }
     TRY(lexer_expect(&p->in, ';', "';'"));
     const operand *from = &p->operands.items[0];
     const operand *to = &p->operands.items[1];
@@ -31,21 +40,21 @@ static prism_status parse_reset(parser *p, token statement) {
     return qasm_expand_operation(p, statement, OP_RESET);
 }
 
-static prism_status parse_gate_call(parser *p, const statement_head *head) {
-    expression_list arguments;
-    TRY(qasm_read_call(p, head, false, &arguments));
-    TRY(qasm_expand_gate(p, head, arguments));
-    p->expressions.terms.count = arguments.first_term; /* only definitions keep theirs */
+static prism_status parse_gate_call(parser *p, statement_head head) {
+    gate_call call = {0};
+    TRY(qasm_read_call(p, &head, false, &call));
+    TRY(qasm_expand_gate(p, &head, &call));
+    p->expressions.terms.count = call.arguments.first_term; /* only definitions keep theirs */
     return PRISM_OK;
 }
 
-/* The statements that `if` can guard. */
+/* The statements that OpenQASM 2's `if` can guard. */
 static prism_status parse_operation(parser *p, const statement_head *head) {
     switch (head->word) {
     case KEYWORD_NONE:
-        return parse_gate_call(p, head);
+        return parse_gate_call(p, *head);
     case KEYWORD_MEASURE:
-        return parse_measure(p, head->name);
+        return qasm_parse_measure(p, head->name, NULL);
     case KEYWORD_RESET:
         return parse_reset(p, head->name);
     default:
@@ -53,35 +62,6 @@ static prism_status parse_operation(parser *p, const statement_head *head) {
                          "'if' can guard only a gate, measure or reset, not '%.*s'",
                          SPAN_ARGS(head->name.text));
     }
-}
-
-/* Appends the value of `digits` to the circuit's words. */
-static prism_status store_number(prism_circuit *circuit, span digits,
-                                 circuit_condition *condition) {
-    enum { DIGITS_PER_WORD = 19 };
-    TRY(ARRAY_RESERVE(&circuit->words, digits.length / DIGITS_PER_WORD + 1));
-    uint64_t *words = circuit->words.items + circuit->words.count;
-    uint32_t count = 0;
-    for (uint32_t next = 0; next < digits.length;) {
-        uint64_t carry = 0;
-        uint64_t scale = 1;
-        for (int i = 0; i < DIGITS_PER_WORD && next < digits.length; i++) {
-            carry = 10 * carry + (uint64_t)(digits.text[next++] - '0');
-            scale *= 10;
-        }
-        for (uint32_t i = 0; i < count; i++) {
-            const __uint128_t product = (__uint128_t)words[i] * scale + carry;
-            words[i] = (uint64_t)product;
-            carry = (uint64_t)(product >> 64);
-        }
-        if (carry) {
-            words[count++] = carry;
-        }
-    }
-    condition->first_word = (uint32_t)circuit->words.count;
-    condition->num_words = count;
-    circuit->words.count += count;
-    return PRISM_OK;
 }
 
 static prism_status parse_condition(parser *p, circuit_condition *condition) {
@@ -102,61 +82,128 @@ static prism_status parse_condition(parser *p, circuit_condition *condition) {
                          "%.*s has a leading zero; write the value of register '%.*s' in decimal",
                          SPAN_ARGS(value.text), SPAN_ARGS(tested.name.text));
     }
-    if (value.text.length > QASM_MAX_CONDITION_DIGITS) {
-        return UNSUPPORTED(&p->in, value.at, "the number is past the limit of %d digits",
-                           QASM_MAX_CONDITION_DIGITS);
-    }
-    *condition = (circuit_condition){.first_clbit = tested.first, .num_clbits = tested.size};
-    TRY(store_number(p->circuit, value.text, condition));
+    *condition = (circuit_condition){.first_clbit = tested.first,
+                                     .num_clbits = tested.size,
+                                     .first_word = (uint32_t)p->circuit->words.count};
+    TRY(qasm_store_digits(p, value, 10, &condition->num_words));
     return lexer_expect(&p->in, ')', "')'");
 }
 
-static prism_status parse_if(parser *p, token statement) {
-    prism_circuit *circuit = p->circuit;
-    circuit_block block;
+static prism_status parse_version_2_if(parser *p, token statement) {
+    circuit_block block = {0};
     TRY(parse_condition(p, &block.condition));
-    TRY(qasm_charge(p, statement, (expansion_cost){1, 1}, 1));
-    const instruction step = {.op = OP_IF,
-                              .source = p->source,
-                              .line = statement.at.line,
-                              .block = (uint32_t)circuit->blocks.count};
-    TRY(circuit_append(circuit, step, NULL, NULL));
-    const size_t first = circuit->instructions.count;
+    const size_t test = p->circuit->instructions.count;
+    TRY(qasm_append_block(p, statement, OP_IF, block));
     statement_head guarded;
     TRY(qasm_read_head(p, "one gate, measure or reset", &guarded));
     TRY(parse_operation(p, &guarded));
-    block.length = (uint32_t)(circuit->instructions.count - first);
-    return ARRAY_PUSH(&circuit->blocks, block);
+    qasm_close_block(p, test);
+    return PRISM_OK;
 }
 
-static prism_status parse_statement(parser *p, bool is_first) {
-    statement_head head;
-    TRY(qasm_read_head(p, "a statement", &head));
-    switch (head.word) {
+static prism_status parse_global(parser *p, const statement_head *head, bool is_first) {
+    if (p->block_depth > 0) {
+        return MALFORMED(&p->in, head->name.at, "'%.*s' must be outside every block",
+                         SPAN_ARGS(head->name.text));
+    }
+    switch (head->word) {
     case KEYWORD_OPENQASM:
         return is_first ? qasm_parse_version(p)
-                        : MALFORMED(&p->in, head.name.at, "OPENQASM must be the first statement");
+                        : MALFORMED(&p->in, head->name.at, "OPENQASM must be the first statement");
     case KEYWORD_INCLUDE:
         return qasm_parse_include(p);
     case KEYWORD_QREG:
     case KEYWORD_CREG:
-        return qasm_parse_register(p, head.word == KEYWORD_QREG);
+        return qasm_parse_register(p, head->word == KEYWORD_QREG);
     case KEYWORD_GATE:
     case KEYWORD_OPAQUE:
-        return qasm_parse_definition(p, head.word == KEYWORD_OPAQUE);
+        return qasm_parse_definition(p, head->word == KEYWORD_OPAQUE);
+    default:
+        return qasm_parse_declaration(p, head);
+    }
+}
+
+static prism_status parse_by_head(parser *p, const statement_head *head, bool is_first) {
+    switch (head->word) {
     case KEYWORD_BARRIER:
         return qasm_read_qubit_list(p, false);
+    case KEYWORD_DELAY:
+        TRY(lexer_expect(&p->in, '[', "'[' and a duration"));
+        TRY(qasm_skip_duration(p, ']'));
+        return qasm_read_qubit_list(p, false);
+    case KEYWORD_BOX:
+        TRY(lexer_accept(&p->in, '[') ? qasm_skip_duration(p, ']') : PRISM_OK);
+        return p->in.current.kind == '{' ? qasm_parse_body(p) : UNEXPECTED(&p->in, "'{'");
     case KEYWORD_IF:
-        return parse_if(p, head.name);
+        return p->dialect == DIALECT_2 ? parse_version_2_if(p, head->name)
+                                       : qasm_parse_branch(p, head->name);
+    case KEYWORD_ELSE:
+        return MALFORMED(&p->in, head->name.at, "'else' follows no 'if'");
+    case KEYWORD_SWITCH:
+        return qasm_parse_switch(p, head->name);
+    case KEYWORD_FOR:
+        return qasm_parse_for(p, head->name);
+    case KEYWORD_WHILE:
+        return qasm_parse_while(p, head->name);
+    case KEYWORD_BREAK:
+    case KEYWORD_CONTINUE:
+        return qasm_parse_exit(p, head);
+    case KEYWORD_CONST:
+        return qasm_parse_declaration(p, head);
+    case KEYWORD_LET:
+        return qasm_parse_alias(p);
+    case KEYWORD_MEASURE:
+    case KEYWORD_RESET:
+        return parse_operation(p, head);
     default:
-        return parse_operation(p, &head);
+        return keyword_starts_call(head->word) ? parse_gate_call(p, *head)
+                                               : parse_global(p, head, is_first);
     }
+}
+
+/* A variable may share its name with a gate, so the token after the name tells. */
+static bool starts_assignment(const parser *p) {
+    if (p->dialect == DIALECT_2 || p->in.current.kind != TOKEN_NAME) {
+        return false;
+    }
+    lexer ahead = p->in;
+    const span name = lexer_take(&ahead).text;
+    const int next = ahead.current.kind;
+    return next == '=' || next >= TOKEN_COMPOUND ||
+           (next == '[' && !span_is(name, "delay") && !span_is(name, "box") &&
+            !span_is(name, "array") && !span_is(name, "complex"));
+}
+
+prism_status qasm_parse_statement(parser *p, bool is_first) {
+    p->listed_bits.count = p->aliased_bits;
+    const token first = p->in.current;
+    if (p->dialect == DIALECT_3) {
+        if (first.kind == TOKEN_PRAGMA) {
+            return qasm_parse_pragma(p);
+        }
+        if (first.kind == '{') {
+            return qasm_parse_body(p);
+        }
+        if (lexer_accept(&p->in, '@')) {
+            return UNSUPPORTED(&p->in, first.at, "the annotation '@%.*s' is not supported",
+                               SPAN_ARGS(p->in.current.text));
+        }
+        if (qasm_is_type(first.text)) {
+            return qasm_parse_declaration(p, NULL);
+        }
+    }
+    if (starts_assignment(p)) {
+        return qasm_parse_assignment(p);
+    }
+    statement_head head;
+    TRY(qasm_read_head(p, p->block_depth ? "a statement or '}'" : "a statement", &head));
+    return parse_by_head(p, &head, is_first);
 }
 
 prism_status qasm_parse_statements(parser *p) {
     for (bool is_first = true; p->in.current.kind != TOKEN_END; is_first = false) {
         if (!lexer_accept(&p->in, ';')) {
-            TRY(parse_statement(p, is_first));
+            TRY(qasm_parse_statement(p, is_first));
         }
     }
     return PRISM_OK;

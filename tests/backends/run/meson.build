@@ -12,3 +12,4 @@ foreach name, sources : {
 endforeach
 suites += {'name': 'run_auto', 'sources': files('running.c', 'test_run_auto.c')}
 suites += {'name': 'drawing_faults', 'sources': files('test_drawing_faults.c')}
+suites += {'name': 'run_qasm3', 'sources': files('running.c', 'test_run_qasm3.c')}

@@ -226,6 +226,8 @@ static prism_status run_instruction(forward_walk *walk, const instruction *step)
     case OP_ELSE_ERROR:
     case OP_MEASURE:
     case OP_IF:
+    case OP_ASSIGN:
+    case OP_JUMP:
     case OP_REPEAT:
     case OP_DETECTOR: /* these wait for the whole record */
     case OP_OBSERVABLE:
