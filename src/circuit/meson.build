@@ -13,5 +13,5 @@ library_sources += files(
 library_sources += files(
   'classical.c', 'qasm/control_flow.c', 'qasm/controlled.c', 'qasm/declarations.c',
   'qasm/evaluation.c', 'qasm/literals.c', 'qasm/modifiers.c', 'qasm/selection.c', 'qasm/symbols.c',
-  'qasm/values.c',
+  'qasm/dense_powers.c', 'qasm/values.c',
 )

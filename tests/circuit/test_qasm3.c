@@ -58,7 +58,9 @@ static const char *const unsupported[][2] = {
     {HEADER "int n; for int i in [0:1] { if (c) break; n = 1; } x q[n];", "must be known"},
     {HEADER "float t; if (c) t = 1;", "real variable 't'"},
     {HEADER "if (c > 0.5) x q;", "real numbers"},
-    {HEADER "gate g a, b { h a; h b; } pow(0.5) @ g q[0], q[1];", "fractional 'pow' of gate 'g'"},
+    {HEADER
+     "qubit[3] r; gate g a, b, d, e, f, k {} pow(0.5) @ g q[0], q[1], q[2], r[0], r[1], r[2];",
+     "fractional 'pow' of gate 'g'"},
     {HEADER "ctrl(65) @ x q;", "limit of 64 controls"},
     {HEADER "gate g a, b { cx a, b; } pow(1e12) @ g q[0], q[1];", "past the limit"},
     {HEADER "for int i in [0:1000000] {}", "limit of 1000000 turns"},

@@ -22,7 +22,7 @@ static double principal_angle(double complex z) {
 }
 
 /* A unitary is e^(i mean) (cos(half) + i sin(half) N), where N has the eigenvalues 1 and -1. */
-pair_matrix pair_power(pair_matrix u, double exponent) {
+static pair_matrix pair_power(pair_matrix u, double exponent) {
     const double complex *m = u.entries;
     const double complex phase = csqrt(m[0] * m[3] - m[1] * m[2]);
     const double complex a = (m[0] / phase + conj(m[3] / phase)) / 2, b = m[1] / phase;
@@ -35,9 +35,16 @@ pair_matrix pair_power(pair_matrix u, double exponent) {
         {mean + half * cimag(a), half * -I * b, half * I * conj(b), mean - half * cimag(a)}};
 }
 
-pair_matrix pair_inverse(pair_matrix u) {
+static pair_matrix pair_inverse(pair_matrix u) {
     const double complex *m = u.entries;
     return (pair_matrix){{conj(m[0]), conj(m[2]), conj(m[1]), conj(m[3])}};
+}
+
+pair_matrix pair_raise(pair_matrix u, const double *exponents, size_t num_exponents) {
+    for (size_t i = 0; i < num_exponents; i++) {
+        u = exponents[i] == -1 ? pair_inverse(u) : pair_power(u, exponents[i]);
+    }
+    return u;
 }
 
 static bool pair_equals(const pair_matrix *u, const prism_complex *entries) {
@@ -193,7 +200,7 @@ static prism_status gather(gate_sink *sink, const uint32_t *qubits, uint32_t num
     return PRISM_OK;
 }
 
-static prism_status write_two_states(gate_sink *sink, const uint32_t *controls, uint32_t count,
+prism_status controlled_write_states(gate_sink *sink, const uint32_t *controls, uint32_t count,
                                      const uint32_t *qubits, uint32_t num_qubits, size_t low,
                                      size_t high, pair_matrix u) {
     if (pair_equals(&u, gate_table[GATE_ID].fixed_matrix)) {
@@ -231,13 +238,11 @@ prism_status controlled_write_powers(gate_sink *sink, const uint32_t *controls, 
             pair = low & 1 ? (pair_matrix){{1, 0, 0, pair.entries[0]}}
                            : (pair_matrix){{pair.entries[0], 0, 0, 1}};
         }
-        for (size_t i = 0; i < num_exponents; i++) {
-            pair = exponents[i] == -1 ? pair_inverse(pair) : pair_power(pair, exponents[i]);
-        }
+        pair = pair_raise(pair, exponents, num_exponents);
         TRY(size == 1 ? controlled_write_phase(sink, controls, count, carg(pair.entries[0]))
-                      : write_two_states(sink, controls, count, qubits, u->num_qubits,
-                                         high == low ? low & ~(size_t)1 : low,
-                                         high == low ? low | 1 : high, pair));
+                      : controlled_write_states(sink, controls, count, qubits, u->num_qubits,
+                                                high == low ? low & ~(size_t)1 : low,
+                                                high == low ? low | 1 : high, pair));
     }
     return PRISM_OK;
 }

@@ -27,9 +27,13 @@ typedef struct gate_sink {
     uint64_t written;
 } gate_sink;
 
-/* The principal power: each eigenvalue's angle is taken in (-pi, pi]. */
-pair_matrix pair_power(pair_matrix u, double exponent);
-pair_matrix pair_inverse(pair_matrix u);
+/* To each of the exponents in turn, with each eigenvalue's angle taken in (-pi, pi]. */
+pair_matrix pair_raise(pair_matrix u, const double *exponents, size_t num_exponents);
+
+/* The same in place, with `basis` as scratch of the same size. False if no eigenvectors are found.
+ */
+bool unitary_raise(small_unitary *u, double complex *basis, const double *exponents,
+                   size_t num_exponents);
 
 /* Whether no basis state mixes with more than one other. */
 bool unitary_mixes_pairs(const small_unitary *u);
@@ -44,6 +48,15 @@ prism_status controlled_write_phase(gate_sink *sink, const uint32_t *controls, u
 prism_status controlled_write_powers(gate_sink *sink, const uint32_t *controls, uint32_t count,
                                      const uint32_t *qubits, const small_unitary *u,
                                      const double *exponents, size_t num_exponents);
+
+/* `u` on the basis states `low` < `high` of the qubits. */
+prism_status controlled_write_states(gate_sink *sink, const uint32_t *controls, uint32_t count,
+                                     const uint32_t *qubits, uint32_t num_qubits, size_t low,
+                                     size_t high, pair_matrix u);
+
+/* Any `u`, which is left diagonal. */
+prism_status controlled_write_dense(gate_sink *sink, const uint32_t *controls, uint32_t count,
+                                    const uint32_t *qubits, small_unitary *u);
 
 /* An X with no controls. */
 prism_status controlled_write_flip(gate_sink *sink, uint32_t qubit);

@@ -118,11 +118,27 @@ static prism_status capture(parser *p, const statement_head *head, frame inner, 
 
 static prism_status refuse_power(const parser *p, const statement_head *head,
                                  const definition *gate) {
-    error_set("a fractional 'pow' of gate '%.*s' is not supported: a gate needs at most %d qubits "
-              "for that, and must mix basis states only in pairs",
-              SPAN_ARGS(gate->name), GATE_MAX_QUBITS);
+    error_set(
+        "a fractional 'pow' of gate '%.*s' is not supported: it needs the gate's eigenvectors, "
+        "which are sought only for up to %d qubits",
+        SPAN_ARGS(gate->name), GATE_MAX_QUBITS);
     locate_fault(p, head, gate);
     return PRISM_ERROR_UNSUPPORTED;
+}
+
+/* The entries of `u` are followed by as many again, for scratch. */
+static prism_status write_powers(parser *p, const statement_head *head, const frame *inner,
+                                 small_unitary *u, const double *exponents, size_t num_exponents) {
+    const uint32_t *controls = p->controls.items + p->first_control;
+    const uint32_t count = (uint32_t)(p->controls.count - p->first_control);
+    const uint32_t *qubits = p->qubit_stack.items + inner->first_qubit;
+    if (unitary_mixes_pairs(u)) {
+        return controlled_write_powers(&p->sink, controls, count, qubits, u, exponents,
+                                       num_exponents);
+    }
+    return unitary_raise(u, u->entries + ((size_t)1 << 2 * u->num_qubits), exponents, num_exponents)
+               ? controlled_write_dense(&p->sink, controls, count, qubits, u)
+               : refuse_power(p, head, inner->gate);
 }
 
 static prism_status apply_as_matrix(parser *p, const statement_head *head, const frame *inner,
@@ -136,15 +152,10 @@ static prism_status apply_as_matrix(parser *p, const statement_head *head, const
     }
     exponents[num_exponents] = -1;
     small_unitary u = {.num_qubits = inner->gate->num_qubits};
-    TRY(ALLOCATE(&u.entries, (size_t)1 << 2 * u.num_qubits));
+    TRY(ALLOCATE(&u.entries, (size_t)2 << 2 * u.num_qubits));
     prism_status status = capture(p, head, *inner, &u);
     if (status == PRISM_OK && !p->only_counting) { /* or else the product is incomplete */
-        status = unitary_mixes_pairs(&u)
-                     ? controlled_write_powers(&p->sink, p->controls.items + p->first_control,
-                                               (uint32_t)(p->controls.count - p->first_control),
-                                               p->qubit_stack.items + inner->first_qubit, &u,
-                                               exponents, num_exponents + inner->inverted)
-                     : refuse_power(p, head, inner->gate);
+        status = write_powers(p, head, inner, &u, exponents, num_exponents + inner->inverted);
     }
     free(u.entries);
     return status == PRISM_OK ? charge_written(p, head, 0) : status;

@@ -117,6 +117,10 @@ static const char *const identities[][2] = {
      "sx q[0]; s q[1]; sdg q[2];"},
     {"pow(0.5) @ rz(3 * pi) q[0]; pow(1000) @ rx(0.001) q[1]; pow(0) @ h q[2];",
      "rz(-pi / 2) q[0]; rx(1) q[1];"},
+    {"gate g a, b, d { h a; cx a, b; ry(1) d; cx b, d; t b; } for i in [1:3] ctrl @ pow(1/3) @ g "
+     "q[3], q[2], q[0], q[1];",
+     "ch q[3], q[2]; ccx q[3], q[2], q[0]; cry(1) q[3], q[1]; ccx q[3], q[0], q[1]; cp(pi / 4) "
+     "q[3], q[0];"},
     {"pow(2) @ pow(0.5) @ iswap q[0], q[1];", "xy(pi) q[0], q[1];"},
     {"pow(0.25) @ rzz(1) q[0], q[1]; ctrl @ pow(0.5) @ gphase(1) q[2];",
      "rzz(0.25) q[0], q[1]; p(0.5) q[2];"},
