@@ -63,6 +63,9 @@ static const char *const unsupported[][2] = {
      "fractional 'pow' of gate 'g'"},
     {HEADER "ctrl(65) @ x q;", "limit of 64 controls"},
     {HEADER "gate g a, b { cx a, b; } pow(1e12) @ g q[0], q[1];", "past the limit"},
+    {HEADER
+     "gate f a, b { cx a, b; } gate g a, b { pow(2e6) @ f a, b; } for i in [0:999] g q[0], q[1];",
+     "limit of 100000000 instructions"},
     {HEADER "for int i in [0:1000000] {}", "limit of 1000000 turns"},
     {HEADER "for int i in [1:999] for int j in [1:999999] {}", "limit of 1000000 turns"},
 };

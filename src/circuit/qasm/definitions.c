@@ -185,6 +185,7 @@ static prism_status add_call(parser *p, definition *gate, statement_head *head) 
     }
     TRY(ARRAY_PUSH(&p->calls, call));
     gate->num_calls++;
+    gate->has_modifiers |= callee->has_modifiers || modifies(&call.modifiers);
     if (gate->depth <= callee->depth) {
         gate->depth = callee->depth + 1;
     }

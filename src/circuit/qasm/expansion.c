@@ -191,7 +191,7 @@ static prism_status flip_negated(parser *p, const statement_head *head, const fr
 /* `call` starts at the exponents and the controls. */
 static prism_status apply_call(parser *p, const statement_head *head, const frame *call,
                                const gate_modifiers *modifiers) {
-    if (modifiers->num_controls == 0 && modifiers->num_exponents == 0) {
+    if (!modifies(modifiers)) {
         return apply(p, head, call);
     }
     TRY(qasm_check_controls(p, head->name, p->controls.count + modifiers->num_controls));
@@ -231,7 +231,7 @@ static prism_status apply_builtin(parser *p, const statement_head *head, const f
     step.gate = (uint8_t)gate->gate;
     step.num_targets = gate->num_qubits;
     step.num_arguments = gate->num_parameters;
-    return circuit_append(p->circuit, step, qubits, values);
+    return p->only_counting ? PRISM_OK : circuit_append(p->circuit, step, qubits, values);
 }
 
 /* Recurses as deep as definitions nest, which is QASM_MAX_GATE_DEPTH at most. */
@@ -308,6 +308,10 @@ prism_status qasm_expand_gate(parser *p, const statement_head *head, const gate_
     TRY(push_values(p, head, outermost.gate, call->arguments, 0));
     uint32_t repeats = 0;
     TRY(charge_statement(p, head->name, outermost.gate->cost, &repeats));
+    if (p->only_counting && (outermost.gate->has_modifiers || modifies(&call->modifiers))) {
+        p->sink.circuit = NULL; /* only going through them shows what they cost */
+        TRY(qasm_count_repeats(p, head->name, &repeats));
+    }
     for (uint32_t repeat = 0; repeat < repeats; repeat++) {
         TRY(load_operands(p, repeat));
         TRY(p->dialect == DIALECT_3 ? check_repeat(p, head->name) : PRISM_OK);

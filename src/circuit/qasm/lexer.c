@@ -43,7 +43,7 @@ static const char *skip_space_and_comments(lexer *in, const char *at) {
     }
 }
 
-static const char *skip_digits(const lexer *in, const char *at) {
+static inline const char *skip_digits(const lexer *in, const char *at) {
     while (is_digit(peek(in, at)) ||
            (in->extended && peek(in, at) == '_' && is_digit(peek(in, at + 1)))) {
         at++;
@@ -52,7 +52,7 @@ static const char *skip_digits(const lexer *in, const char *at) {
 }
 
 /* Of UTF-8, takes all but Latin-1's signs and spaces, and the blocks of punctuation and symbols. */
-static bool starts_name(const lexer *in, const char *at) {
+static inline bool starts_name(const lexer *in, const char *at) {
     const unsigned char c = (unsigned char)peek(in, at);
     if (c < 0x80 || !in->extended) {
         return is_letter((char)c);
@@ -61,7 +61,7 @@ static bool starts_name(const lexer *in, const char *at) {
     return c == 0xc2 ? next == 0xb5 : c != 0xe2 || (next >= 0x82 && next <= 0x85);
 }
 
-static const char *skip_name(const lexer *in, const char *at) {
+static inline const char *skip_name(const lexer *in, const char *at) {
     while (starts_name(in, at) || is_digit(peek(in, at))) {
         at++;
     }

@@ -67,6 +67,7 @@ typedef struct definition {
     definition_kind kind;
     gate_id gate;        /* for the built-in kinds */
     bool is_replaceable; /* a dialect's own, which the file may define again */
+    bool has_modifiers;  /* anywhere in its expansion, so `cost` is only a first guess */
     uint32_t num_parameters, num_qubits;
     uint32_t first_call, num_calls;
     uint32_t depth; /* of definitions within definitions */
@@ -79,6 +80,10 @@ typedef struct gate_modifiers {
     uint64_t negated; /* a bit for each control */
     uint32_t num_controls, num_exponents;
 } gate_modifiers;
+
+static inline bool modifies(const gate_modifiers *modifiers) {
+    return modifiers->num_controls > 0 || modifiers->num_exponents > 0;
+}
 
 /* One gate, as a statement or in the body of a definition. */
 typedef struct gate_call {
