@@ -60,16 +60,9 @@ static prism_status check_matrix(const prism_parity_matrix *matrix) {
     return PRISM_OK;
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    const uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
-}
-
 /* Of equal numbers it keeps one, or with `cancel` one if they are an odd number. */
 static void sort_distinct(number_list *list, bool cancel) {
-    if (list->count > 1) {
-        qsort(list->items, list->count, sizeof *list->items, compare_numbers);
-    }
+    variables_sort(list->items, list->count);
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
         if (kept > 0 && list->items[kept - 1] == list->items[i]) {
